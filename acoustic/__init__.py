@@ -1,0 +1,1 @@
+"""Samples to words: resampling, voice activity, streaming Whisper and prosody."""

@@ -1,0 +1,28 @@
+"""Failures that a user can act on. Each message is one line: the cause, and what to do.
+
+DisflError
+    InputError    audio, text or an option that cannot be used
+    DeviceError   a microphone that is missing or does not open
+    ModelError    a recogniser or tagger that cannot be found or loaded
+    OutputError   a file that cannot be written, or an address that cannot be served
+"""
+
+
+class DisflError(Exception):
+    pass
+
+
+class InputError(DisflError, ValueError):
+    pass
+
+
+class DeviceError(DisflError):
+    pass
+
+
+class ModelError(DisflError):
+    pass
+
+
+class OutputError(DisflError):
+    pass

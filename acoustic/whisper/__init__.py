@@ -1,0 +1,1 @@
+"""Whisper checkpoints, their conversion, and the engines that run them."""

@@ -1,0 +1,1 @@
+"""Words to labels: features, taggers, their training and the shipped weights."""

@@ -1,0 +1,1 @@
+"""Corpora, generated disfluencies and the trainers."""

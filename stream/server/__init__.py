@@ -1,0 +1,1 @@
+"""Rooms of captions over websockets."""
