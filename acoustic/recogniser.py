@@ -1,0 +1,201 @@
+"""Streaming recognition: when to run Whisper, and which of its words to commit."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from disfl_stream.acoustic.buffer import SpeechBuffer
+from disfl_stream.acoustic.guards import count_sound
+from disfl_stream.acoustic.samples import Floats, to_samples, to_seconds
+from disfl_stream.acoustic.whisper.engine import EDGE_FRAMES, FRAME, Engine, Request
+from disfl_stream.acoustic.whisper.vocabulary import CONTEXT_TOKENS, Vocabulary
+from disfl_stream.acoustic.words import Seconds, Word
+
+PRE_ROLL_S = 0.3
+MOST_NEW_AUDIO_S = 1.5  # Under load the step grows up to this, and no queue does.
+LONG_PAUSE_S = 1.5  # The buffer is kept over shorter ones.
+KEPT_S = 1.5  # committed audio that stays in the buffer at a cut
+STALL_S = 1.5  # speech that Whisper may leave without words
+LONGEST_BUFFER_S = 24.0
+RECENT_WORDS = 64
+
+
+@dataclass(frozen=True, slots=True)
+class Pace:
+    step_s: Seconds  # speech between passes
+    pause_s: Seconds  # a pause that commits every word
+    margin_s: Seconds  # audio that must follow a word before it is committed
+    patience_s: Seconds  # uncommitted audio after which two passes need not agree
+    cut_at_s: Seconds
+
+
+LIVE = Pace(step_s=0.35, pause_s=0.45, margin_s=0.6, patience_s=4.0, cut_at_s=6.0)
+RECORDED = Pace(step_s=18.0, pause_s=LONG_PAUSE_S, margin_s=1.5, patience_s=0.0, cut_at_s=0.0)
+
+
+@dataclass(frozen=True, slots=True)
+class Recognition:
+    """Replaces the words from index `start` on. The first `committed` will not be revised.
+
+    The last committed word comes again, because the punctuation after it is a guess until the next word.
+    """
+
+    start: int
+    words: tuple[Word, ...]
+    committed: int
+    now: Seconds
+
+
+@dataclass(frozen=True, slots=True)
+class _Heard:
+    word: Word
+    body: tuple[int, ...]
+    punctuation: tuple[int, ...]
+    start: int
+    end: int
+
+
+class Recogniser:
+    def __init__(self, engine: Engine, vocabulary: Vocabulary, pace: Pace = LIVE) -> None:
+        self.buffer = SpeechBuffer()
+        self.is_speaking = False
+        self._engine = engine
+        self._vocabulary = vocabulary
+        self._pace = pace
+        self._passed_at = 0
+        self._spoke_at = -to_samples(LONG_PAUSE_S)
+        self._context: list[int] = []
+        self._recent: deque[Word] = deque(maxlen=RECENT_WORDS)
+        self._committed: list[_Heard] = []
+        self._committed_count = 0
+        self._draft: list[_Heard] = []
+
+    def feed(self, samples: Floats) -> Iterator[Recognition]:
+        buffer, piece = self.buffer, to_samples(MOST_NEW_AUDIO_S)
+        for offset in range(0, len(samples), piece):
+            for is_speech in buffer.extend(samples[offset : offset + piece]):
+                if is_speech:
+                    if not self.is_speaking:
+                        self.is_speaking, self._passed_at = True, buffer.now
+                    self._spoke_at = buffer.now
+                quiet_s = to_seconds(buffer.now - self._spoke_at)
+                if quiet_s >= self._pace.pause_s:
+                    yield from self.flush()
+                if quiet_s >= LONG_PAUSE_S:
+                    self._cut(len(self._committed), buffer.now - to_samples(PRE_ROLL_S))
+            is_due = to_seconds(buffer.now - self._passed_at) >= self._pace.step_s
+            if self.is_speaking and is_due and self._spoke_at > self._passed_at:
+                yield from self._run_pass(is_final=False)
+
+    def flush(self) -> Iterator[Recognition]:
+        """Commit all that has been said."""
+        if self.is_speaking:
+            self.is_speaking = False
+            yield from self._run_pass(is_final=True)
+            self._recent.clear()
+
+    def _run_pass(self, is_final: bool) -> Iterator[Recognition]:
+        self._passed_at = self.buffer.now
+        while True:
+            was_fresh = not (self._context or self._committed)
+            heard = self._hear(is_final)
+            sound = count_sound(self._recent, [entry.word for entry in heard], self._vocabulary.prompt)
+            yield self._commit(heard[:sound], is_final)
+            reached = self._draft[-1].end if self._draft else self._open_from()
+            looped = sound < len(heard)
+            if not looped and to_seconds(self.buffer.speech_after(reached)) < STALL_S:
+                break
+            # Earlier text has led Whisper astray, so it hears the rest without any.
+            is_stuck = was_fresh and (looped or self._open_from() == self.buffer.start)
+            self._cut(len(self._committed), self._open_from())
+            self._context.clear()
+            self._recent.clear()
+            if is_stuck:
+                break
+        self._shorten_buffer()
+
+    def _hear(self, is_final: bool) -> list[_Heard]:
+        """The words after the committed ones. The last of those gets its punctuation anew."""
+        buffer, vocabulary = self.buffer, self._vocabulary
+        anchor = self._committed[-1] if self._committed else None
+        open_s = to_seconds(buffer.now - self._open_from())
+        request = Request(
+            audio=buffer.audio(buffer.start, buffer.now),
+            start=buffer.start,
+            context=self._context,
+            committed=[*_tokens(self._committed[:-1]), *anchor.body] if anchor else [],
+            anchor_tokens=len(anchor.body) if anchor else 0,
+            anchor_frame=max(anchor.start - buffer.start, 0) // FRAME if anchor else 0,
+            draft=[*(anchor.punctuation if anchor else ()), *_tokens(self._draft)],
+            budget=int(8 + 10 * open_s),
+            is_final=is_final,
+        )
+        if len(request.audio) < EDGE_FRAMES * FRAME:
+            return []
+        hypothesis = self._engine.decode(request)
+        tokens = tuple(hypothesis.tokens)
+        positions = [min(buffer.start + frame * FRAME, buffer.now) for frame in hypothesis.frames]
+        is_body = [not vocabulary.is_punctuation(token) for token in tokens]
+        first = is_body.index(True) if any(is_body) else len(tokens)
+        if anchor:
+            self._committed[-1] = self._make_word(anchor.body, tokens[:first], anchor.start, anchor.end)
+        starts = [at for at in range(first, len(tokens)) if at == first or vocabulary.starts_word(tokens[at])]
+        heard, earliest = [], self._open_from()
+        for begin, end in pairwise([*starts, len(tokens)]):
+            if positions[begin] >= buffer.now - EDGE_FRAMES * FRAME:
+                break  # The audio has no room for this word.
+            split = max((at for at in range(begin, end) if is_body[at]), default=begin) + 1
+            span = buffer.trim(max(positions[begin], earliest), max(positions[split], earliest))
+            heard.append(self._make_word(tokens[begin:split], tokens[split:end], *span))
+        return [entry for entry in heard if entry.word.text]
+
+    def _make_word(self, body: tuple[int, ...], punctuation: tuple[int, ...], start: int, end: int) -> _Heard:
+        text = self._vocabulary.decode(body + punctuation).strip()
+        return _Heard(Word(text, to_seconds(start), to_seconds(end)), body, punctuation, start, end)
+
+    def _commit(self, heard: list[_Heard], is_final: bool) -> Recognition:
+        now = self.buffer.now
+        count = len(heard) if is_final else self._count_stable(heard)
+        again = self._committed[-1:]
+        start = self._committed_count - len(again)
+        self._committed += heard[:count]
+        self._recent.extend(entry.word for entry in heard[:count])
+        self._committed_count += count
+        self._draft = heard[count:]
+        return Recognition(
+            start, tuple(entry.word for entry in again + heard), self._committed_count, to_seconds(now)
+        )
+
+    def _count_stable(self, heard: list[_Heard]) -> int:
+        needs_agreement = to_seconds(self.buffer.now - self._open_from()) < self._pace.patience_s
+        latest_end = self.buffer.now - to_samples(self._pace.margin_s)
+        for index, entry in enumerate(heard):
+            agrees = index < len(self._draft) and self._draft[index].word.key == entry.word.key
+            if entry.end > latest_end or (needs_agreement and not agrees):
+                return index
+        return len(heard)
+
+    def _open_from(self) -> int:
+        return self._committed[-1].end if self._committed else self.buffer.start
+
+    def _shorten_buffer(self) -> None:
+        buffer = self.buffer
+        if to_seconds(buffer.now - buffer.start) >= self._pace.cut_at_s:
+            kept_from = self._open_from() - to_samples(KEPT_S)
+            if count := sum(entry.end <= kept_from for entry in self._committed):
+                self._cut(count, self._committed[count - 1].end)
+        # Sound in which Whisper finds no words must not fill its window.
+        room = to_samples(LONGEST_BUFFER_S - self._pace.step_s - MOST_NEW_AUDIO_S)
+        if buffer.now - buffer.start > room:
+            self._cut(len(self._committed), max(buffer.now - room // 2, self._open_from()))
+
+    def _cut(self, count: int, position: int) -> None:
+        """Drop the audio before `position`. Its `count` words become context."""
+        self._context = (self._context + _tokens(self._committed[:count]))[-CONTEXT_TOKENS:]
+        del self._committed[:count]
+        self.buffer.drop_before(position)
+
+
+def _tokens(words: Sequence[_Heard]) -> list[int]:
+    return [token for entry in words for token in entry.body + entry.punctuation]

@@ -1,0 +1,147 @@
+"""Finding a Whisper checkpoint, and caching what is converted from it."""
+
+import hashlib
+import json
+import os
+import sys
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import platformdirs
+
+from disfl_stream.acoustic.errors import ModelError
+from disfl_stream.acoustic.samples import Floats
+
+SIZES = (
+    *("tiny.en", "tiny", "base.en", "base", "small.en", "small", "medium.en", "medium"),
+    *("large-v2", "large-v3", "large-v3-turbo"),
+)
+_FILES = [
+    "*config.json",
+    "tokenizer.json",
+    "model.safetensors",
+    "model-*.safetensors",
+    "model.bin",
+    "vocabulary.*",
+]
+_CHOICES = f"Give a size ({', '.join(SIZES)}), a Hugging Face name or a folder."
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """A folder with Whisper in Hugging Face's layout, or already converted for CTranslate2."""
+
+    folder: Path
+
+    @property
+    def is_ctranslate2(self) -> bool:
+        return (self.folder / "model.bin").is_file()
+
+    @property
+    def is_complete(self) -> bool:
+        has_weights = self.is_ctranslate2 or any(self.folder.glob("*.safetensors"))
+        needed = ["config.json", "tokenizer.json"] + (
+            [] if self.is_ctranslate2 else ["generation_config.json"]
+        )
+        return has_weights and all((self.folder / name).is_file() for name in needed)
+
+    @cached_property
+    def config(self) -> dict[str, Any]:
+        """The model's settings, with those for generation."""
+        config = json.loads((self.folder / "config.json").read_bytes())
+        if config.get("model_type") != "whisper":
+            raise ModelError(f"{self.folder} is not a Whisper model. {_CHOICES}")
+        layers, heads = config["decoder_layers"], config["decoder_attention_heads"]
+        upper_half = [[layer, head] for layer in range(layers // 2, layers) for head in range(heads)]
+        generation = json.loads((self.folder / "generation_config.json").read_bytes())
+        return {"alignment_heads": upper_half, **config, **generation}
+
+    def read_weights(self) -> dict[str, Floats]:
+        from safetensors.numpy import load_file
+
+        return {
+            name.removeprefix("model."): tensor.astype(np.float32, copy=False)
+            for path in sorted(self.folder.glob("*.safetensors"))
+            for name, tensor in load_file(path).items()
+        }
+
+    def converted(self, form: str, convert: Callable[["Checkpoint", Path], None]) -> Path:
+        """The cached result of `convert`. It appears whole or not at all."""
+        files = [
+            (path.name, path.stat().st_size, path.stat().st_mtime_ns)
+            for path in sorted(self.folder.iterdir())
+        ]
+        identity = hashlib.sha256(repr((str(self.folder.resolve()), files)).encode()).hexdigest()[:16]
+        target = cache_folder() / f"{form}-{identity}"
+        if target.is_dir():
+            return target
+        print("Converting the speech model. This happens once.", file=sys.stderr)
+        try:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
+                draft = Path(scratch) / form
+                draft.mkdir()
+                convert(self, draft)
+                draft.rename(target)
+        except OSError as error:
+            if not target.is_dir():  # Otherwise another process got there first.
+                raise ModelError(
+                    f"Cannot write the converted model to {target.parent}: {error.strerror}. "
+                    "Set DISFL_CACHE to a folder with room."
+                ) from error
+        return target
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("DISFL_CACHE") or platformdirs.user_cache_dir("disfl-stream"))
+
+
+def find_checkpoint(name: str) -> Checkpoint:
+    """Resolve a size, a hub name or a folder. Only a model that is not here yet needs the network."""
+    if name not in SIZES and Path(name).is_dir():
+        checkpoint = Checkpoint(Path(name))
+    elif name in SIZES or name.count("/") == 1:
+        checkpoint = _fetch(f"openai/whisper-{name}" if name in SIZES else name)
+    else:
+        raise ModelError(f"Unknown model {name!r}. {_CHOICES}")
+    if not checkpoint.is_complete:
+        raise ModelError(
+            f"{name!r} lacks a Whisper model's weights, configuration or tokenizer.json. {_CHOICES}"
+        )
+    return checkpoint
+
+
+def _fetch(repository: str) -> Checkpoint:
+    from huggingface_hub import errors, snapshot_download, try_to_load_from_cache
+
+    try:
+        cached = try_to_load_from_cache(repository, "config.json")
+        if isinstance(cached, str) and (checkpoint := Checkpoint(Path(cached).parent)).is_complete:
+            return checkpoint
+        return Checkpoint(Path(snapshot_download(repository, allow_patterns=_FILES)))
+    except Exception as error:  # The hub client passes on the errors of whichever HTTP library it uses.
+        refusal = error.__cause__ if isinstance(error, errors.LocalEntryNotFoundError) else error
+        refused = isinstance(refusal, errors.HfHubHTTPError) and refusal.response.status_code in (
+            401,
+            403,
+            404,
+        )
+        if refused or isinstance(error, errors.HFValidationError):
+            raise ModelError(
+                f"Unknown model {repository!r}, or one that needs a login. {_CHOICES}"
+            ) from error
+        raise ModelError(
+            f"Cannot download {repository} ({type(error).__name__}). "
+            "The first start needs the network: connect and try again, or give --model a folder."
+        ) from error
+
+
+def layer_of(weights: dict[str, Floats], name: str) -> tuple[Floats, Floats]:
+    """A layer's weight and bias. Keys and the output layer have no bias, and get zeros."""
+    weight = weights[f"{name}.weight"]
+    return weight, weights.get(f"{name}.bias", np.zeros(len(weight), np.float32))

@@ -1,0 +1,100 @@
+"""Loads a Whisper model once, and gives each stream an engine over it."""
+
+import os
+import shutil
+import threading
+from collections.abc import Callable
+from functools import cache, partial
+from pathlib import Path
+
+import ctranslate2
+import tokenizers
+
+from disfl_stream.acoustic.errors import InputError, ModelError
+from disfl_stream.acoustic.whisper.checkpoint import Checkpoint, find_checkpoint
+from disfl_stream.acoustic.whisper.ct2_engine import Ct2Engine
+from disfl_stream.acoustic.whisper.engine import Engine
+from disfl_stream.acoustic.whisper.network import Network
+from disfl_stream.acoustic.whisper.onnx_engine import OnnxEngine
+from disfl_stream.acoustic.whisper.silence import read_silence, write_silence
+from disfl_stream.acoustic.whisper.vocabulary import Vocabulary
+
+DEVICES = ("cpu", "cuda")
+ONNX_FORM = "onnx-1"  # Count up when the graphs change, so that cached ones are not used.
+
+_loading = threading.Lock()
+
+
+def load_engine(model: str | None, language: str, device: str = "cpu") -> tuple[Engine, Vocabulary]:
+    """`model` is a size, a hub name or a folder; by default, the base size for the language."""
+    with _loading:
+        make_engine, tokenizer, size = _load(model or ("base.en" if language == "en" else "base"), device)
+    vocabulary = Vocabulary(tokenizer, size, language)
+    return make_engine(vocabulary), vocabulary
+
+
+def ctranslate2_folder(checkpoint: Checkpoint) -> Path:
+    return checkpoint.folder if checkpoint.is_ctranslate2 else checkpoint.converted("ct2", _write_ctranslate2)
+
+
+def onnx_folder(checkpoint: Checkpoint) -> Path:
+    return checkpoint.converted(ONNX_FORM, _write_onnx)
+
+
+@cache
+def _load(model: str, device: str) -> tuple[Callable[[Vocabulary], Engine], tokenizers.Tokenizer, int]:
+    if device not in DEVICES:
+        raise InputError(f"Unknown device {device!r}: choose {' or '.join(DEVICES)}.")
+    if device == "cuda" and not ctranslate2.get_cuda_device_count():
+        raise ModelError("No CUDA GPU was found. Leave out --device to run on the CPU.")
+    checkpoint = find_checkpoint(model)
+    load = _load_ctranslate2 if checkpoint.is_ctranslate2 or device == "cuda" else _load_onnx
+    try:
+        make_engine, size = load(checkpoint, device)
+        return make_engine, tokenizers.Tokenizer.from_file(str(checkpoint.folder / "tokenizer.json")), size
+    except ModelError:
+        raise
+    except Exception as error:  # Each library has errors of its own for a damaged file.
+        cause = str(error).partition("\n")[0]
+        raise ModelError(
+            f"Cannot load the model in {checkpoint.folder}: {cause}. Replace its files."
+        ) from error
+
+
+def _load_onnx(checkpoint: Checkpoint, device: str) -> tuple[Callable[[Vocabulary], Engine], int]:
+    def read(folder: Path) -> Callable[[Vocabulary], Engine]:
+        return partial(
+            OnnxEngine, Network(folder), (read_silence(folder, "encoder"), read_silence(folder, "decoder"))
+        )
+
+    folder = onnx_folder(checkpoint)
+    try:
+        make_engine = read(folder)
+    except Exception:  # The cache is ours, so a damaged one is made again.
+        shutil.rmtree(folder)
+        make_engine = read(onnx_folder(checkpoint))
+    return make_engine, checkpoint.config["vocab_size"]
+
+
+def _load_ctranslate2(checkpoint: Checkpoint, device: str) -> tuple[Callable[[Vocabulary], Engine], int]:
+    model = ctranslate2.models.Whisper(
+        str(ctranslate2_folder(checkpoint)),
+        device,
+        compute_type="auto",
+        intra_threads=1,
+        inter_threads=(os.cpu_count() or 1) if device == "cpu" else 2,
+    )
+    return partial(Ct2Engine, model), 51_766 + model.num_languages if model.is_multilingual else 51_864
+
+
+def _write_onnx(checkpoint: Checkpoint, folder: Path) -> None:
+    from disfl_stream.acoustic.whisper.graphs import write_graphs
+
+    write_graphs(checkpoint, folder)
+    write_silence(Network(folder), folder)
+
+
+def _write_ctranslate2(checkpoint: Checkpoint, folder: Path) -> None:
+    from disfl_stream.acoustic.whisper.ct2_conversion import write_ctranslate2
+
+    write_ctranslate2(checkpoint, folder)

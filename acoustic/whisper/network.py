@@ -1,0 +1,65 @@
+"""Runs the ONNX graphs. It keeps no state, so any number of streams share it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from faster_whisper.feature_extractor import FeatureExtractor
+
+from disfl_stream.acoustic.samples import Floats
+
+# The keys and the values of each layer in turn, each as heads by positions by channels.
+Memory = list[Floats]
+
+
+class Network:
+    def __init__(self, folder: Path, threads: int = 1) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads, options.inter_op_num_threads = threads, 1
+        options.enable_mem_pattern = False  # No two passes have the same shapes.
+        self._encoder, self._decoder = (
+            onnxruntime.InferenceSession(folder / f"{half}.onnx", options, ["CPUExecutionProvider"])
+            for half in ("encoder", "decoder")
+        )
+        self._embeddings = np.load(folder / "embeddings.npy", mmap_mode="r")
+        self._encoder_past, self.no_frames = _memory_inputs(self._encoder, "past")
+        self._decoder_past, self.no_tokens = _memory_inputs(self._decoder, "past")
+        self._cross, _ = _memory_inputs(self._decoder, "cross")
+        self.mel = FeatureExtractor(feature_size=self._encoder.get_inputs()[0].shape[1])
+
+    def encode(self, mel: Floats, positions: range, past: Memory, bias: Floats) -> tuple[Memory, Memory]:
+        """`past` with the new frames added, and those frames as the decoder attends to them."""
+        inputs = {"mel": mel[None], "positions": np.array(positions, np.int64), "self_bias": bias}
+        outputs = self._encoder.run(None, inputs | dict(zip(self._encoder_past, past, strict=True)))
+        return outputs[: len(past)], outputs[len(past) :]
+
+    def decode(
+        self, tokens: Sequence[int], past: Memory, cross: Memory, bias: Floats, first: int = 0
+    ) -> tuple[Floats, Floats, Memory]:
+        """The logits after each token from `first` on, each token's attention, and `past` with them added."""
+        held = past[0].shape[1]
+        total = held + len(tokens)
+        inputs = {
+            "embedded": self._embeddings[list(tokens)].astype(np.float32),
+            "positions": np.arange(held, total, dtype=np.int64),
+            "self_bias": np.triu(np.full((len(tokens), total), -np.inf, np.float32), held + 1),
+            "cross_bias": bias,
+            "first": np.array([first], np.int64),
+            **dict(zip(self._decoder_past, past, strict=True)),
+            **dict(zip(self._cross, cross, strict=True)),
+        }
+        *present, logits, attention = self._decoder.run(None, inputs)
+        return logits, attention, present
+
+
+def first_of(memory: Memory, positions: int) -> Memory:
+    return [np.ascontiguousarray(tensor[:, :positions]) for tensor in memory]
+
+
+def _memory_inputs(session: onnxruntime.InferenceSession, kind: str) -> tuple[list[str], Memory]:
+    inputs = [
+        entry for entry in session.get_inputs() if entry.name.startswith((f"{kind}_keys", f"{kind}_values"))
+    ]
+    empty: Memory = [np.zeros((entry.shape[0], 0, entry.shape[2]), np.float32) for entry in inputs]
+    return [entry.name for entry in inputs], empty

@@ -1,0 +1,106 @@
+"""Whisper on ONNX Runtime. A pass computes only what the new audio is likely to have changed."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from disfl_stream.acoustic.samples import Floats
+from disfl_stream.acoustic.whisper.alignment import align
+from disfl_stream.acoustic.whisper.engine import EDGE_FRAMES, FRAME, Hypothesis, Request
+from disfl_stream.acoustic.whisper.network import Memory, Network, first_of
+from disfl_stream.acoustic.whisper.silence import SLOTS, Silence
+from disfl_stream.acoustic.whisper.vocabulary import Vocabulary
+
+OPEN_FRAMES = 30  # A frame is encoded again until this many have followed it.
+PAD_FRAMES = 10  # The silence nearest the speech does depend on it.
+_LEAD_FRAMES = 2  # what the spectrogram and the convolutions need before a frame
+_MEL_RANGE = 2.0  # Whisper floors its input this far below the peak.
+REFRESH = 0
+EARLY = 1
+
+
+class OnnxEngine:
+    def __init__(self, network: Network, silences: tuple[Silence, Silence], vocabulary: Vocabulary) -> None:
+        self._network = network
+        self._encoder_silence, self._decoder_silence = silences
+        self._vocabulary = vocabulary
+        self._tokens: list[int] = []
+        self._token_memory = network.no_tokens
+        self._begin_buffer(-1)
+
+    def decode(self, request: Request) -> Hypothesis:
+        if request.start != self._start:
+            self._begin_buffer(request.start)
+        self._encode(request.audio)
+        tokens, attention = self._generate(request)
+        starts = align(attention[:, request.anchor_frame :])[request.anchor_tokens :]
+        return Hypothesis(tokens, [request.anchor_frame + start for start in starts])
+
+    def _begin_buffer(self, start: int) -> None:
+        self._start, self._closed_frames, self._peak = start, 0, -np.inf
+        self._frame_memory: Memory = self._encoder_silence.memory
+        self._cross_memory: Memory = self._decoder_silence.memory
+        del self._tokens[1:]
+
+    def _encode(self, audio: Floats) -> None:
+        frames, closed = len(audio) // FRAME, self._closed_frames
+        mel = self._network.mel(
+            audio[max(closed - _LEAD_FRAMES, 0) * FRAME : frames * FRAME], PAD_FRAMES * FRAME
+        )
+        self._peak = max(self._peak, float(mel.max()))
+        padded = frames + PAD_FRAMES
+        present, cross = self._network.encode(
+            np.maximum(mel, self._peak - _MEL_RANGE),
+            range(closed, padded),
+            self._frame_memory,
+            self._encoder_silence.bias(padded),
+        )
+        self._cross_memory = [
+            np.concatenate([old[:, : SLOTS + closed], new], axis=1)
+            for old, new in zip(self._cross_memory, cross, strict=True)
+        ]
+        self._closed_frames = max(frames - OPEN_FRAMES, closed)
+        self._frame_memory = first_of(present, SLOTS + self._closed_frames)
+
+    def _generate(self, request: Request) -> tuple[list[int], Floats]:
+        """Greedy decoding. Gives the tokens, and the attention that led to the anchor's, theirs and the next."""
+        vocabulary, frames = self._vocabulary, len(request.audio) // FRAME
+        bias = self._decoder_silence.bias(frames + PAD_FRAMES)
+        prefix = vocabulary.prefix(request.context, request.committed)
+        if self._tokens[:1] != prefix[:1]:
+            # The first token's activations are huge, and would set the quantiser's scale for every other row.
+            self._step(0, prefix[:1], bias)
+        anchor = len(prefix) - request.anchor_tokens - 1
+        kept = min(_count_shared(self._tokens, prefix), anchor)
+        if REFRESH == 1:
+            kept = min(kept, len(prefix) - len(request.committed) - 2)
+        if REFRESH == 2:
+            kept = 1
+
+        # One parallel step checks the draft, which stands as far as greedy decoding would have chosen it.
+        chosen, attention = self._step(kept, [*prefix[kept:], *request.draft], bias, len(prefix) - 1 - kept)
+        agreed = _count_shared(request.draft, chosen)
+        rows = list(attention[anchor - kept : len(prefix) - kept + agreed])
+        tokens, token = chosen[:agreed], chosen[agreed]
+        while token != vocabulary.end and len(tokens) < request.budget:
+            at_edge = not request.is_final and rows[-1].argmax() >= frames - EDGE_FRAMES
+            if EARLY and at_edge and (vocabulary.starts_word(token) or vocabulary.is_punctuation(token)):
+                break
+            (following,), attention = self._step(len(prefix) + len(tokens), [token], bias)
+            tokens.append(token)
+            rows.append(attention[0])
+            token = following
+        return tokens, np.array(rows)
+
+    def _step(self, kept: int, tokens: list[int], bias: Floats, first: int = 0) -> tuple[list[int], Floats]:
+        """Put `tokens` after the first `kept`. Gives the best token after each, and their attention to the audio."""
+        logits, attention, self._token_memory = self._network.decode(
+            tokens, first_of(self._token_memory, kept), self._cross_memory, bias, first
+        )
+        self._tokens[kept:] = tokens
+        return (logits + self._vocabulary.suppression).argmax(axis=1).tolist(), attention[:, SLOTS:]
+
+
+def _count_shared(first: Sequence[int], second: Sequence[int]) -> int:
+    pairs = enumerate(zip(first, second, strict=False))
+    return next((index for index, (one, other) in pairs if one != other), min(len(first), len(second)))
