@@ -51,3 +51,6 @@ class Tagger(Protocol):
         Live, `words` is a short window, and `silence` the time since its last word. With `silence=None`
         nothing follows, and `words` may be a whole transcript.
         """
+
+    def tag_all(self, passages: Sequence[Sequence[Word]]) -> list[list[Tag]]:
+        """`tag` for finished passages that have nothing to do with each other, in batches."""

@@ -1,0 +1,59 @@
+"""The few words of a language that the taggers know by name."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from disfl_stream.acoustic.words import Word, split_punctuation
+
+
+@dataclass(frozen=True, slots=True)
+class Lexicon:
+    """Every entry is matched against word keys. The default knows no word."""
+
+    filler: re.Pattern[str] = re.compile(r"(?!)")
+    after_no_filler: frozenset[str] = frozenset()  # "uh huh" is an answer, however it is spaced
+    markers: frozenset[tuple[str, ...]] = frozenset()
+    negation: re.Pattern[str] = re.compile(r"(?!)")
+    number: re.Pattern[str] = re.compile(r"\W?\d.*")
+    date: re.Pattern[str] = re.compile(r"(?!)")
+
+    def is_filler(self, words: Sequence[Word], index: int) -> bool:
+        if not self.filler.fullmatch(words[index].key):
+            return False
+        opening, body, closing = split_punctuation(words[index].text)
+        around = words[max(index - 1, 0) : index + 2]
+        is_acronym = body.isupper() and any(word.text != word.text.upper() for word in around)
+        is_quoted = bool(opening) and any(mark in closing for mark in "\"”'’»")
+        leads_on = not closing and index + 1 < len(words) and words[index + 1].key in self.after_no_filler
+        return not (is_acronym or is_quoted or leads_on)
+
+    def find_markers(self, keys: Sequence[str]) -> Iterator[range]:
+        """The places of phrases that can be discourse markers, whether or not they are here."""
+        for start, key in enumerate(keys):
+            for phrase in self.markers:
+                if phrase[0] == key and tuple(keys[start : start + len(phrase)]) == phrase:
+                    yield range(start, start + len(phrase))
+
+
+ENGLISH = Lexicon(
+    filler=re.compile(r"u+h+m*|u+m+|er|e+r+m+|e+h+m+"),
+    after_no_filler=frozenset({"huh", "oh", "hum"}),
+    markers=frozenset({("you", "know"), ("i", "mean"), ("like",), ("well",)}),
+    negation=re.compile(r"no|not|never|none|nothing|nobody|neither|nor|without|cannot|\w+n't"),
+    number=re.compile(
+        r"\W?\d.*|(zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
+        r"|(thir|four|fif|six|seven|eigh|nine)teen|(twen|thir|for|fif|six|seven|eigh|nine)ty(-\w+)?"
+        r"|hundred|thousand|million|billion)"
+    ),
+    date=re.compile(
+        r"(mon|tues|wednes|thurs|fri|satur|sun|to|yester)days?|tomorrow|tonight|january|february|march|april"
+        r"|june|july|august|september|october|november|december"
+    ),
+)
+
+_LEXICONS = {"en": ENGLISH}
+
+
+def lexicon_for(language: str) -> Lexicon:
+    return _LEXICONS.get(language, Lexicon())

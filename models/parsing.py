@@ -1,0 +1,58 @@
+"""Dependency trees for windows of words, from a small spaCy pipeline."""
+
+import importlib
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from disfl_stream.acoustic.errors import ModelError
+
+# Universal Dependencies' relations. 0 stands for any other, and for a word that was not parsed.
+RELATIONS = (
+    *("", "ROOT", "acl", "advcl", "advmod", "amod", "appos", "aux", "case", "cc", "ccomp", "compound"),
+    *("conj", "cop", "csubj", "dep", "det", "discourse", "expl", "fixed", "flat", "iobj", "list", "mark"),
+    *("nmod", "nsubj", "nummod", "obj", "obl", "parataxis", "reparandum", "vocative", "xcomp"),
+)
+_RELATION_NUMBERS = {relation: number for number, relation in enumerate(RELATIONS)}
+
+
+class Tree(NamedTuple):
+    heads: list[int]
+    relations: list[int]
+
+    @classmethod
+    def without_arcs(cls, words: int) -> "Tree":
+        return cls(list(range(words)), [0] * words)
+
+
+class Parser:
+    def __init__(self, folder: Path) -> None:
+        self._spacy = _import_spacy()
+        try:
+            self._pipeline = self._spacy.load(folder, exclude=["tokenizer"])
+        except (OSError, KeyError, ValueError) as error:
+            raise ModelError(
+                f"Cannot load the parser in {folder}: {str(error).strip().splitlines()[0]}"
+            ) from None
+
+    def parse(self, windows: Sequence[Sequence[str]]) -> list[Tree]:
+        """Not for two threads at once."""
+        # spaCy keeps every word that it meets, unless told to forget them.
+        with self._pipeline.memory_zone():
+            docs = [self._spacy.tokens.Doc(self._pipeline.vocab, list(keys)) for keys in windows]
+            return [
+                Tree([word.head.i for word in doc], [_RELATION_NUMBERS.get(word.dep_, 0) for word in doc])
+                for doc in self._pipeline.pipe(docs)
+            ]
+
+
+def _import_spacy() -> Any:
+    """spaCy imports torch if it can, which takes seconds and hundreds of megabytes. This parser has no use for it."""
+    if "torch" in sys.modules:
+        return importlib.import_module("spacy")
+    sys.modules["torch"] = None  # type: ignore[assignment]
+    try:
+        return importlib.import_module("spacy")
+    finally:
+        del sys.modules["torch"]

@@ -1,0 +1,1 @@
+"""Readers for corpora in their published formats."""

@@ -1,0 +1,1 @@
+"""Disfluent and hard fluent sentences, made from fluent text."""
