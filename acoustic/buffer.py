@@ -37,8 +37,8 @@ class SpeechBuffer:
     def audio(self, start: int, end: int) -> Floats:
         return self._audio[max(start - self.start, 0) : max(end - self.start, 0)]
 
-    def speech_after(self, position: int) -> int:
-        return int(self._flags(position, self.now).sum()) * FRAME
+    def speech_between(self, start: int, end: int) -> int:
+        return int(self._flags(start, end).sum()) * FRAME
 
     def trim(self, start: int, end: int) -> tuple[int, int]:
         """The longest run of speech in a span. Whisper's word times swallow the pauses around them."""

@@ -9,11 +9,13 @@ DisflError
 
 
 class DisflError(Exception):
-    pass
+    code = "failed"  # names the cause in an `error` event
 
 
 class InputError(DisflError, ValueError):
-    pass
+    def __init__(self, message: str, code: str = "bad_request") -> None:
+        super().__init__(message)
+        self.code = code
 
 
 class DeviceError(DisflError):

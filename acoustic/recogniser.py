@@ -1,5 +1,6 @@
 """Streaming recognition: when to run Whisper, and which of its words to commit."""
 
+import re
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -19,6 +20,7 @@ KEPT_S = 1.5  # committed audio that stays in the buffer at a cut
 STALL_S = 1.5  # speech that Whisper may leave without words
 LONGEST_BUFFER_S = 24.0
 RECENT_WORDS = 64
+_STRAY_HYPHEN = re.compile(r"^-+(?!\d)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +32,7 @@ class Pace:
     cut_at_s: Seconds
 
 
-LIVE = Pace(step_s=0.35, pause_s=0.45, margin_s=0.6, patience_s=4.0, cut_at_s=6.0)
+LIVE = Pace(step_s=0.3, pause_s=0.4, margin_s=0.5, patience_s=4.0, cut_at_s=9.0)
 RECORDED = Pace(step_s=18.0, pause_s=LONG_PAUSE_S, margin_s=1.5, patience_s=0.0, cut_at_s=0.0)
 
 
@@ -71,6 +73,11 @@ class Recogniser:
         self._committed_count = 0
         self._draft: list[_Heard] = []
 
+    @property
+    def committed_until(self) -> int:
+        """No word is still to come from the audio before this."""
+        return self._open_from() if self.is_speaking else self.buffer.now
+
     def feed(self, samples: Floats) -> Iterator[Recognition]:
         buffer, piece = self.buffer, to_samples(MOST_NEW_AUDIO_S)
         for offset in range(0, len(samples), piece):
@@ -95,6 +102,10 @@ class Recogniser:
             yield from self._run_pass(is_final=True)
             self._recent.clear()
 
+    def forget_audio(self) -> None:
+        """After a flush: what comes next does not follow on from what came before."""
+        self._cut(len(self._committed), self.buffer.now)
+
     def _run_pass(self, is_final: bool) -> Iterator[Recognition]:
         self._passed_at = self.buffer.now
         while True:
@@ -104,7 +115,7 @@ class Recogniser:
             yield self._commit(heard[:sound], is_final)
             reached = self._draft[-1].end if self._draft else self._open_from()
             looped = sound < len(heard)
-            if not looped and to_seconds(self.buffer.speech_after(reached)) < STALL_S:
+            if not looped and to_seconds(self.buffer.speech_between(reached, self.buffer.now)) < STALL_S:
                 break
             # Earlier text has led Whisper astray, so it hears the rest without any.
             is_stuck = was_fresh and (looped or self._open_from() == self.buffer.start)
@@ -120,15 +131,17 @@ class Recogniser:
         buffer, vocabulary = self.buffer, self._vocabulary
         anchor = self._committed[-1] if self._committed else None
         open_s = to_seconds(buffer.now - self._open_from())
+        committed = [*_tokens(self._committed[:-1]), *anchor.body] if anchor else []
+        budget = min(int(8 + 10 * open_s), vocabulary.room_after(self._context, committed))
         request = Request(
             audio=buffer.audio(buffer.start, buffer.now),
             start=buffer.start,
             context=self._context,
-            committed=[*_tokens(self._committed[:-1]), *anchor.body] if anchor else [],
+            committed=committed,
             anchor_tokens=len(anchor.body) if anchor else 0,
             anchor_frame=max(anchor.start - buffer.start, 0) // FRAME if anchor else 0,
-            draft=[*(anchor.punctuation if anchor else ()), *_tokens(self._draft)],
-            budget=int(8 + 10 * open_s),
+            draft=[*(anchor.punctuation if anchor else ()), *_tokens(self._draft)][:budget],
+            budget=budget,
             is_final=is_final,
         )
         if len(request.audio) < EDGE_FRAMES * FRAME:
@@ -148,10 +161,13 @@ class Recogniser:
             split = max((at for at in range(begin, end) if is_body[at]), default=begin) + 1
             span = buffer.trim(max(positions[begin], earliest), max(positions[split], earliest))
             heard.append(self._make_word(tokens[begin:split], tokens[split:end], *span))
-        return [entry for entry in heard if entry.word.text]
+        return [entry for entry in heard if entry.word.key]
 
     def _make_word(self, body: tuple[int, ...], punctuation: tuple[int, ...], start: int, end: int) -> _Heard:
-        text = self._vocabulary.decode(body + punctuation).strip()
+        spelling, marks = self._vocabulary.decode(body), self._vocabulary.decode(punctuation)
+        text = "".join(
+            filter(str.isprintable, _STRAY_HYPHEN.sub("", spelling.strip()) + marks.replace(" ", ""))
+        )
         return _Heard(Word(text, to_seconds(start), to_seconds(end)), body, punctuation, start, end)
 
     def _commit(self, heard: list[_Heard], is_final: bool) -> Recognition:

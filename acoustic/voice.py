@@ -3,7 +3,7 @@
 import numpy as np
 from faster_whisper.vad import get_vad_model
 
-from disfl_stream.acoustic.samples import Floats
+from disfl_stream.acoustic.samples import Floats, frames_of
 
 FRAME = 512
 _CONTEXT = 64
@@ -22,7 +22,7 @@ class VoiceDetector:
         """Whether each frame is speech. `samples` holds whole frames."""
         joined = np.concatenate([self._context, samples])
         self._context = joined[-_CONTEXT:]
-        frames = np.lib.stride_tricks.sliding_window_view(joined, _CONTEXT + FRAME)[::FRAME]
+        frames = frames_of(joined, _CONTEXT + FRAME, FRAME)
         chances, self._state["h"], self._state["c"] = self._session.run(
             None, {"input": np.ascontiguousarray(frames), **self._state}
         )

@@ -7,7 +7,8 @@ from functools import lru_cache
 Seconds = float
 
 # A hyphen at the end marks a cut-off word, and a sign or unit belongs to its number, so both stay in the body.
-_PARTS = re.compile(r"""([("“‘'\[{«¿¡]*)(.*?)((?:--+|[.,;:!?…—–)"”’'\]}»])*)""", re.DOTALL)
+_OPENING = "(\"“‘'[{«¿¡"
+_CLOSING_BACKWARDS = re.compile(r"""(?:--++|[.,;:!?…—–)"”’'\]}»])*+""")
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,12 +45,19 @@ class Word:
 
 def split_punctuation(text: str) -> tuple[str, str, str]:
     """The opening marks, the body and the closing marks of a word."""
-    match = _PARTS.fullmatch(text)
-    assert match is not None
-    return match[1], match[2], match[3]
+    rest = text.lstrip(_OPENING)
+    closing = _CLOSING_BACKWARDS.match(rest[::-1])  # Forwards, a long run of marks takes quadratic time.
+    assert closing is not None
+    end = len(rest) - closing.end()
+    return text[: len(text) - len(rest)], rest[:end], rest[end:]
 
 
 @lru_cache(maxsize=1 << 16)
 def word_key(text: str) -> str:
     """A word's spelling with case and the punctuation around it set aside."""
     return split_punctuation(text)[1].lower().replace("’", "'")
+
+
+def expected_duration(key: str) -> Seconds:
+    """Roughly how long a word of this spelling takes. A digit is a word in itself."""
+    return 0.08 + sum(0.25 if character.isdigit() else 0.055 for character in key)

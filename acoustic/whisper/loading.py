@@ -3,7 +3,7 @@
 import os
 import shutil
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache, partial
 from pathlib import Path
 
@@ -17,7 +17,7 @@ from disfl_stream.acoustic.whisper.engine import Engine
 from disfl_stream.acoustic.whisper.network import Network
 from disfl_stream.acoustic.whisper.onnx_engine import OnnxEngine
 from disfl_stream.acoustic.whisper.silence import read_silence, write_silence
-from disfl_stream.acoustic.whisper.vocabulary import Vocabulary
+from disfl_stream.acoustic.whisper.vocabulary import ENGLISH_ONLY_SIZE, Vocabulary
 
 DEVICES = ("cpu", "cuda")
 ONNX_FORM = "onnx-1"  # Count up when the graphs change, so that cached ones are not used.
@@ -25,11 +25,13 @@ ONNX_FORM = "onnx-1"  # Count up when the graphs change, so that cached ones are
 _loading = threading.Lock()
 
 
-def load_engine(model: str | None, language: str, device: str = "cpu") -> tuple[Engine, Vocabulary]:
+def load_engine(
+    model: str | None, language: str, device: str = "cpu", keyterms: Sequence[str] = ()
+) -> tuple[Engine, Vocabulary]:
     """`model` is a size, a hub name or a folder; by default, the base size for the language."""
     with _loading:
         make_engine, tokenizer, size = _load(model or ("base.en" if language == "en" else "base"), device)
-    vocabulary = Vocabulary(tokenizer, size, language)
+    vocabulary = Vocabulary(tokenizer, size, language, keyterms)
     return make_engine(vocabulary), vocabulary
 
 
@@ -84,7 +86,9 @@ def _load_ctranslate2(checkpoint: Checkpoint, device: str) -> tuple[Callable[[Vo
         intra_threads=1,
         inter_threads=(os.cpu_count() or 1) if device == "cpu" else 2,
     )
-    return partial(Ct2Engine, model), 51_766 + model.num_languages if model.is_multilingual else 51_864
+    return partial(
+        Ct2Engine, model
+    ), 51_766 + model.num_languages if model.is_multilingual else ENGLISH_ONLY_SIZE
 
 
 def _write_onnx(checkpoint: Checkpoint, folder: Path) -> None:

@@ -11,12 +11,10 @@ from disfl_stream.acoustic.whisper.network import Memory, Network, first_of
 from disfl_stream.acoustic.whisper.silence import SLOTS, Silence
 from disfl_stream.acoustic.whisper.vocabulary import Vocabulary
 
-OPEN_FRAMES = 30  # A frame is encoded again until this many have followed it.
-PAD_FRAMES = 10  # The silence nearest the speech does depend on it.
+OPEN_FRAMES = 20  # A frame is encoded again until this many have followed it.
+PAD_FRAMES = 8  # The silence nearest the speech does depend on it.
 _LEAD_FRAMES = 2  # what the spectrogram and the convolutions need before a frame
 _MEL_RANGE = 2.0  # Whisper floors its input this far below the peak.
-REFRESH = 0
-EARLY = 1
 
 
 class OnnxEngine:
@@ -72,10 +70,6 @@ class OnnxEngine:
             self._step(0, prefix[:1], bias)
         anchor = len(prefix) - request.anchor_tokens - 1
         kept = min(_count_shared(self._tokens, prefix), anchor)
-        if REFRESH == 1:
-            kept = min(kept, len(prefix) - len(request.committed) - 2)
-        if REFRESH == 2:
-            kept = 1
 
         # One parallel step checks the draft, which stands as far as greedy decoding would have chosen it.
         chosen, attention = self._step(kept, [*prefix[kept:], *request.draft], bias, len(prefix) - 1 - kept)
@@ -84,7 +78,7 @@ class OnnxEngine:
         tokens, token = chosen[:agreed], chosen[agreed]
         while token != vocabulary.end and len(tokens) < request.budget:
             at_edge = not request.is_final and rows[-1].argmax() >= frames - EDGE_FRAMES
-            if EARLY and at_edge and (vocabulary.starts_word(token) or vocabulary.is_punctuation(token)):
+            if at_edge and (vocabulary.starts_word(token) or vocabulary.is_punctuation(token)):
                 break
             (following,), attention = self._step(len(prefix) + len(tokens), [token], bias)
             tokens.append(token)

@@ -1,0 +1,1 @@
+"""Captions as files and streams of text."""
