@@ -36,6 +36,10 @@ class Lexicon:
                     yield range(start, start + len(phrase))
 
 
+def word_set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
 ENGLISH = Lexicon(
     filler=re.compile(r"u+h+m*|u+m+|er|e+r+m+|e+h+m+"),
     after_no_filler=frozenset({"huh", "oh", "hum"}),

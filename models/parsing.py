@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from disfl_stream.acoustic.errors import ModelError
 
+PARSER_FOLDER = "parser"
 # Universal Dependencies' relations. 0 stands for any other, and for a word that was not parsed.
 RELATIONS = (
     *("", "ROOT", "acl", "advcl", "advmod", "amod", "appos", "aux", "case", "cc", "ccomp", "compound"),
@@ -48,7 +49,7 @@ class Parser:
 
 
 def _import_spacy() -> Any:
-    """spaCy imports torch if it can, which takes seconds and hundreds of megabytes. This parser has no use for it."""
+    """spaCy imports torch if it can, at a cost of seconds and hundreds of megabytes, though none is used."""
     if "torch" in sys.modules:
         return importlib.import_module("spacy")
     sys.modules["torch"] = None  # type: ignore[assignment]

@@ -49,7 +49,7 @@ class Model(Protocol):
 
 
 def copied_length(reparandum: Sequence[str], following: Sequence[str]) -> int:
-    """How many of the following words the reparandum only tries out ("on the on + on the"); 0 if it says more."""
+    """How many following words the reparandum only tries out ("on the on + on the"); 0 if it says more."""
     at = longest = 0
     for key in reparandum:
         if at < len(following) and _is_attempt(key, following[at]):

@@ -11,11 +11,10 @@ from disfl_stream.acoustic.errors import ModelError
 from disfl_stream.models.description import Description
 from disfl_stream.models.features import Window
 from disfl_stream.models.inputs import InputEncoder, read_outputs
-from disfl_stream.models.parsing import Parser, Tree
+from disfl_stream.models.parsing import PARSER_FOLDER, Parser, Tree
 from disfl_stream.models.roles import Scores
 
 TOKENIZER_FILE = "tokenizer.json"
-PARSER_FOLDER = "parser"
 _BATCH_WINDOWS = 4  # more are no faster, as their activations no longer fit the cache
 
 

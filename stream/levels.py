@@ -29,7 +29,7 @@ _RANK = {level: rank for rank, level in enumerate(Level)}
 
 @dataclass(frozen=True, slots=True)
 class LabelledWord:
-    """`label` is the tagger's opinion; `removed_from`, the lowest level that drops the word, is the decision."""
+    """`label` is the tagger's opinion; the decision is `removed_from`, the lowest level that drops it."""
 
     word: Word
     label: Label

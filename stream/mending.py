@@ -7,28 +7,25 @@ from dataclasses import dataclass
 from disfl_stream.acoustic.words import split_punctuation, word_key
 from disfl_stream.levels import LabelledWord, Level
 from disfl_stream.models.labels import Label
+from disfl_stream.models.lexicon import ENGLISH, word_set
 
 _SENTENCE_END = re.compile(r"[?!]|(?<!\.)\.(?!\.)")
 _ABBREVIATION = re.compile(r"mrs?|ms|dr|prof|st|vs|e\.g|i\.e|(\w\.)+\w")
 _PAIRS = {"(": ")", "[": "]", "{": "}", '"': '"', "“": "”", "‘": "’", "'": "'", "«": "»"}
 _INTERJECTED = (Label.FILLER, Label.MARKER)
 
-_CLAUSE_STARTS = frozenset(
+_CLAUSE_STARTS = word_set(
     """i we you he she they it there but so which how what why when where who please i'm i'll i've i'd we're
-    we'll we've you're they're it's that's there's let's""".split()
+    we'll we've you're they're it's that's there's let's"""
 )
-_LEANING_WORDS = frozenset(
-    """a an the and but or so to of in on at for from with by as if that because about into my our your their
-    his its is are was were be have has had do does did will would can could should not think said""".split()
+_LEANING_WORDS = word_set(
+    """a an the and but or so to of in on at for from with by as if that because about into my our your
+    their his its is are was were be have has had do does did will would can could should not think said"""
 )
 _COMMON_WORDS = _CLAUSE_STARTS | _LEANING_WORDS | {"this", "these", "those", "then", "some", "just", "maybe"}
-_OPENERS = frozenset(
+_OPENERS = word_set(
     """yes yeah yep no okay ok well oh hi hello thanks sorry sure alright however anyway first second
-    finally actually unfortunately""".split()
-)
-_NUMBER = re.compile(
-    r"\W?\d.*|zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen"
-    r"|(twen|thir|for|fif|six|seven|eigh|nine)ty.*"
+    finally actually unfortunately"""
 )
 
 
@@ -113,7 +110,7 @@ def _comma_is_meant(before: list[Piece], after: Piece) -> bool:
         return False
     in_list = len(before) > 1 and before[-2].closing == "," and word_key(before[-2].body) not in _OPENERS
     between_names = before[-1].body.istitle() and after.body.istitle() and last not in _COMMON_WORDS
-    between_numbers = bool(_NUMBER.fullmatch(last) and _NUMBER.fullmatch(following))
+    between_numbers = bool(ENGLISH.number.fullmatch(last) and ENGLISH.number.fullmatch(following))
     starts_clause = following in _CLAUSE_STARTS and last not in _CLAUSE_STARTS
     return last in _OPENERS or starts_clause or in_list or between_names or between_numbers
 

@@ -8,9 +8,14 @@ from disfl_stream.acoustic.words import Seconds, Word, split_punctuation
 from disfl_stream.levels import LabelledWord, Level
 from disfl_stream.models.labels import Kind, Label, Tag, Tagger
 
-DEADLINE_S = 1.8
-CONTEXT_WORDS = 16
+DEADLINE_S = 2.2
+CONTEXT_WORDS = 14
 BREAK = "—"
+
+# After "to Mark, sorry," the repair is worth waiting for. Few words are ever in such doubt.
+_IN_SUSPENSE_P = 0.6
+_SUSPENSE_PATIENCE = 2.0  # times the deadline
+_MOST_WAITING_WORDS = 24  # a deadline for words that have no times, or come faster than speech
 
 _REMOVED_ALONE = {Label.FILLER: Level.LIGHT, Label.MARKER: Level.TIDY}
 
@@ -30,7 +35,7 @@ class Settler:
     def __init__(self, tagger: Tagger, deadline_s: Seconds = DEADLINE_S) -> None:
         self._tagger = tagger
         self._deadline_s = deadline_s
-        self._context: list[LabelledWord] = []
+        self._context: list[LabelledWord] = []  # the last as it was heard: its dash is decided anew each time
         self._open: list[Word] = []
         self._shown: list[LabelledWord] = []
         self._settled = 0
@@ -43,10 +48,7 @@ class Settler:
         The last committed word may come again, with other punctuation.
         """
         if start < self._settled:
-            last = self._context[-1]
-            if not last.word.text.endswith(BREAK):
-                text = words[self._settled - 1 - start].text
-                self._context[-1] = replace(last, word=replace(last.word, text=text))
+            self._context[-1] = _with_text(self._context[-1], words[self._settled - 1 - start].text)
             words, start = words[self._settled - start :], self._settled
         self._open[start - self._settled :] = words
         self._committed = committed
@@ -56,8 +58,8 @@ class Settler:
         held = len(self._context)
         labelled = list(self._context)
         count = 0
+        window = [entry.word for entry in self._context] + self._open
         if self._open:
-            window = [entry.word for entry in self._context] + self._open
             tags = self._tagger.tag(window, None if now is None else _age(window[-1], now))
             labelled = _decide(self._context, self._open, tags, self._next_span)
             count = len(self._open) if now is None else self._count_settled(labelled, tags, now)
@@ -71,6 +73,8 @@ class Settler:
         spans = [entry.span for entry in labelled[held:frontier] if entry.span is not None]
         self._next_span = max(self._next_span, max(spans, default=-1) + 1)
         self._context = labelled[max(frontier - CONTEXT_WORDS, 0) : frontier]
+        if self._context:
+            self._context[-1] = _with_text(self._context[-1], window[frontier - 1].text)
         self._shown = labelled[max(frontier - 1, 0) :]
         self._settled += count
         self._committed = max(self._committed, self._settled)
@@ -82,7 +86,8 @@ class Settler:
         committed = held + self._committed - self._settled
         index = held
         while index < committed:
-            if not tags[index].safe and _age(labelled[index].word, now) < self._deadline_s:
+            is_due = _age(labelled[index].word, now) >= self._deadline_for(tags[index])
+            if not (tags[index].safe or is_due or committed - index > _MOST_WAITING_WORDS):
                 break
             # A reparandum settles whole, with its editing term, and only once its evidence is committed.
             last, evidence = _extent(labelled, index)
@@ -91,10 +96,28 @@ class Settler:
             index = last + 1
         return index - held
 
+    def _deadline_for(self, tag: Tag) -> Seconds:
+        is_in_suspense = tag.label is Label.FLUENT and tag.p < _IN_SUSPENSE_P
+        return self._deadline_s * (_SUSPENSE_PATIENCE if is_in_suspense else 1)
+
 
 def label_all(words: Sequence[Word], tagger: Tagger) -> list[LabelledWord]:
     """Label finished speech, with all of it in view."""
-    return _decide([], words, tagger.tag(words), 0) if words else []
+    return label_passages([words], tagger)
+
+
+def label_passages(passages: Sequence[Sequence[Word]], tagger: Tagger) -> list[LabelledWord]:
+    """The words of all `passages`, in order. No disfluency reaches from one passage into the next."""
+    labelled: list[LabelledWord] = []
+    next_span = 0
+    for words, tags in zip(passages, tagger.tag_all(passages), strict=True):
+        labelled += _decide([], words, tags, next_span)
+        next_span += len({tag.span for tag in tags} - {None})
+    return labelled
+
+
+def _with_text(entry: LabelledWord, text: str) -> LabelledWord:
+    return replace(entry, word=replace(entry.word, text=text))
 
 
 def _age(word: Word, now: Seconds) -> Seconds:
@@ -172,7 +195,7 @@ def _mark_break(labelled: list[LabelledWord], last: int, held: int) -> None:
     word = labelled[index].word
     opening, body, _ = split_punctuation(word.text)
     if not _is_fragment(word):
-        labelled[index] = replace(labelled[index], word=replace(word, text=opening + body + BREAK))
+        labelled[index] = _with_text(labelled[index], opening + body + BREAK)
 
 
 def _is_fragment(word: Word) -> bool:

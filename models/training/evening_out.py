@@ -1,14 +1,14 @@
 """Making a speech corpus's labels consistent before they are trained on. Test labels are never touched."""
 
-from disfl_stream.models.lexicon import Lexicon
+from disfl_stream.models.lexicon import Lexicon, word_set
 from disfl_stream.models.roles import Role
 from disfl_stream.models.training.transcripts import Token, Transcript
 
 _LONGEST_REPEAT = 6
 _SAME_BREATH_S = 1.5
-_MEANT_TWICE = frozenset(
+_MEANT_TWICE = word_set(
     """yeah yes yep no nope okay ok right alright sure well oh ah mm hmm mm-hmm uh-huh very really much many
-    long big far way blah bla bye ha that had is do good sorry thanks b c d e f g l m p r s t v w x""".split()
+    long big far way blah bla bye ha that had is do good sorry thanks b c d e f g l m p r s t v w x"""
 )
 
 
@@ -49,7 +49,7 @@ def _limit_markers(words: Transcript, lexicon: Lexicon) -> None:
 
 
 def _doubt_abandoned_starts(words: Transcript) -> None:
-    """A start that breaks off and begins again alike is a reparandum to some annotators, and not to others."""
+    """A start that breaks off and begins again alike is a reparandum to some annotators only."""
     for last, token in enumerate(words[:-1]):
         if token.breaks_off and token.role is Role.FLUENT and _is_close(token, words[last + 1]):
             again = words[last + 1].key.partition("'")[0]

@@ -1,34 +1,20 @@
 """Ghosh et al.'s network: an encoder, a gated GCN over the parse, and a classifier of spans."""
 
-from dataclasses import dataclass
-
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 from transformers import PreTrainedModel
 
-from disfl_stream.models.features import GROUPS
 from disfl_stream.models.inputs import LONGEST_SPAN
 from disfl_stream.models.parsing import RELATIONS
 from disfl_stream.models.roles import Role
+from disfl_stream.models.training.settings import Architecture
 
 _GRAPH_WIDTH = 96
 _SPAN_WIDTH = 96
 # Few words are disfluent and very few spans, so each head starts out expecting that.
 _FLUENT_WORD_LOGIT = 4.0
 _FLUENT_SPAN_LOGIT = 7.0
-
-
-@dataclass(frozen=True, slots=True)
-class Architecture:
-    encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
-    groups: tuple[str, ...] = ("shape", "punctuation", "copy", "timing")
-    spans: bool = True
-    gcn: bool = True
-
-    @property
-    def feature_sizes(self) -> dict[str, int]:
-        return {name: size for group in self.groups for name, size in GROUPS[group].items()}
 
 
 class Network(nn.Module):

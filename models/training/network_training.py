@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from itertools import groupby, islice
 from pathlib import Path
 from pickle import UnpicklingError
@@ -20,8 +20,9 @@ from disfl_stream.models.inputs import LONGEST_SPAN, InputEncoder, read_outputs
 from disfl_stream.models.lexicon import Lexicon
 from disfl_stream.models.parsing import Parser, Tree
 from disfl_stream.models.roles import Scores
-from disfl_stream.models.training.network import Architecture, Network
+from disfl_stream.models.training.network import Network
 from disfl_stream.models.training.sampling import Example, Source, examples
+from disfl_stream.models.training.settings import Architecture, Schedule
 
 CHECKPOINT_FILE = "checkpoint.pt"
 _IGNORED = -100
@@ -31,13 +32,6 @@ _UNPARSED_SHARE = 0.5  # the network must not lean on a parser that disfluent sp
 _HEAD_SPEEDUP = 6  # new layers learn faster than the pretrained encoder
 _WARM_UP = 0.03
 _CHECKPOINT_WORDS = 100_000
-
-
-@dataclass(frozen=True, slots=True)
-class Schedule:
-    words: int
-    learning_rate: float = 2e-4
-    seed: int = 0
 
 
 class Trainer:
@@ -71,7 +65,7 @@ class Trainer:
         folder: Path,
         report: Callable[[int, float], None],
     ) -> None:
-        """Go on from the checkpoint in `folder`, if there is one. `report` gets the words done and the loss."""
+        """Go on from any checkpoint in `folder`. `report` gets the words done and the loss."""
         optimizer = self._optimizer()
         checkpoint, done = folder / CHECKPOINT_FILE, 0
         if checkpoint.exists():

@@ -47,7 +47,7 @@ def train_parser(
     folder: Path,
     epochs: int,
     seed: int,
-    report: Callable[[str], None],
+    report: Callable[[int, float], None],
 ) -> None:
     spacy.util.fix_random_seed(seed)
     rng = random.Random(seed)
@@ -61,7 +61,7 @@ def train_parser(
         for at in range(0, len(examples), _BATCH_WINDOWS):
             optimizer.learn_rate = _LEARNING_RATE * (1 - (epoch + at / len(examples)) / epochs)
             nlp.update(examples[at : at + _BATCH_WINDOWS], drop=0.1, sgd=optimizer, losses=losses)
-        report(f"parser: epoch {epoch + 1} of {epochs}, loss {losses['parser'] / len(examples):.2f}")
+        report(epoch + 1, losses["parser"] / len(examples))
     # The strings met in training are not needed to parse, and would slow every start.
     fresh = spacy.blank("xx")
     fresh.add_pipe("parser", config={"model": _MODEL}).from_bytes(  # type: ignore[attr-defined]

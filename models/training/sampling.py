@@ -4,10 +4,12 @@ import random
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 
+from disfl_stream.acoustic.errors import InputError
 from disfl_stream.models.features import Window, describe, ending_after, spoken_words
 from disfl_stream.models.lexicon import Lexicon
 from disfl_stream.models.roles import Role
 from disfl_stream.models.tagging import WINDOW_WORDS
+from disfl_stream.models.training.chance import draw
 from disfl_stream.models.training.transcripts import Token, Transcript
 from disfl_stream.models.training.views import View, blur_times, invent_times, show
 
@@ -22,10 +24,10 @@ _LONGEST_WAIT_S = 2.5
 
 @dataclass(frozen=True, slots=True)
 class Source:
-    """`draw` gives one pass over its transcripts. `share` is its part of the words trained on."""
+    """`read` gives one pass over its transcripts. `share` is its part of the words trained on."""
 
     name: str
-    draw: Callable[[random.Random], Sequence[Transcript]]
+    read: Callable[[random.Random], Sequence[Transcript]]
     share: float
     views: dict[View, float]
     timed_share: float = 0.5
@@ -54,14 +56,16 @@ def _endless(
     source: Source, groups: Collection[str], lexicon: Lexicon, rng: random.Random
 ) -> Iterator[Example]:
     while True:
-        cuts = [(transcript, cut) for transcript in source.draw(rng) for cut in _cuts(transcript, rng)]
+        cuts = [(transcript, cut) for transcript in source.read(rng) for cut in _cuts(transcript, rng)]
+        if not any(spoken_words([token.word() for token in tokens], lexicon) for tokens, _ in cuts):
+            raise InputError(f"The source {source.name!r} has no words to train on.")
         rng.shuffle(cuts)
         for transcript, cut in cuts:
             tokens = transcript[cut.start : cut.stop]
             is_dull = not any(token.role.is_reparandum and not token.is_fragment for token in tokens)
             if is_dull and rng.random() > source.dull_share:
                 continue
-            view = rng.choices(list(source.views), list(source.views.values()))[0]
+            view = draw(source.views, rng)
             silence = _silence_after(transcript, cut.stop, rng)
             if view is not View.TRANSCRIBER:
                 tokens = _with_times(tokens, rng.random() < source.timed_share, lexicon, rng)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from disfl_stream.models.labels import Kind, Label, Tag
+from disfl_stream.models.labels import Kind, Label, Tag, Tagger
 from disfl_stream.models.roles import Role
 from disfl_stream.models.training.transcripts import Token, Transcript
 
@@ -65,6 +65,23 @@ def count(transcripts: Iterable[Transcript], tags: Iterable[Sequence[Tag]]) -> T
         for token, tag in zip(transcript, its_tags, strict=True):
             tally.add(token, tag)
     return tally
+
+
+def count_each(tagger: Tagger, transcripts: Sequence[Transcript]) -> list[Tally]:
+    tags = tagger.tag_all([[token.word() for token in tokens] for tokens in transcripts])
+    return [count([transcript], [its_tags]) for transcript, its_tags in zip(transcripts, tags, strict=True)]
+
+
+def total(tallies: Iterable[Tally]) -> Tally:
+    whole = Tally()
+    for tally in tallies:
+        for name in Tally.__slots__:
+            setattr(whole, name, getattr(whole, name) + getattr(tally, name))
+    return whole
+
+
+def evaluate(tagger: Tagger, transcripts: Sequence[Transcript]) -> Tally:
+    return total(count_each(tagger, transcripts))
 
 
 def _percent(part: Counter[Kind], whole: Counter[Kind], kinds: Sequence[Kind]) -> float:

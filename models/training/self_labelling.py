@@ -1,10 +1,8 @@
 """Labelling AMI's other meetings with a teacher that sees what a live tagger cannot.
 
-Transcribers marked where speakers broke off, wrote down cut-off words, and punctuated meant repeats. A teacher
-reads those marks; its pupil then learns the same labels from the words alone.
+Transcribers marked where speakers broke off, wrote down cut-off words, and punctuated meant repeats. A
+teacher reads those marks; its pupil then learns the same labels from the words alone.
 """
-
-from collections.abc import Iterable
 
 from disfl_stream.models.decoding import Thresholds, decode
 from disfl_stream.models.features import spoken_words
@@ -20,8 +18,8 @@ _THRESHOLDS = Thresholds(remove=0.5, remove_weighty=0.5)
 _DOUBTFUL_P = 0.3  # a word kept, though this likely to be a reparandum, is not trained on
 
 
-def self_label(meetings: Iterable[Meeting], teacher: ModelTagger) -> list[Meeting]:
-    return [[_label(speaker, teacher) for speaker in meeting] for meeting in meetings]
+def self_label(meeting: Meeting, teacher: ModelTagger) -> Meeting:
+    return [_label(speaker, teacher) for speaker in meeting]
 
 
 def _label(transcript: Transcript, teacher: ModelTagger) -> Transcript:

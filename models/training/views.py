@@ -1,4 +1,4 @@
-"""The same words as a tagger may meet them: bare, as written, or with a recogniser's punctuation and times."""
+"""The same words as a tagger may meet them: bare, as written, or as a recogniser gives them."""
 
 import random
 from enum import Enum, auto
@@ -7,10 +7,11 @@ from disfl_stream.acoustic.words import split_punctuation
 from disfl_stream.models.features import expected_duration
 from disfl_stream.models.lexicon import Lexicon
 from disfl_stream.models.roles import Role
+from disfl_stream.models.training.chance import draw
 from disfl_stream.models.training.transcripts import Token, Transcript
 
-_MARKS_AT_A_BREAK = {"": 36, ",": 46, ".": 5, "...": 6, "—": 5, "--": 2}
-_MARKS_AFTER_AN_EDIT = {"": 35, ",": 62, ".": 3}
+_MARKS_AT_A_BREAK = {"": 34, ",": 39, ".": 15, "...": 6, "—": 4, "--": 1, "?": 1}
+_MARKS_AFTER_AN_EDIT = {"": 36, ",": 52, ".": 12}
 _MARKS_ON_A_DRAFT = {"": 40, ".": 42, "...": 10, ",": 5, "?": 3}
 
 
@@ -62,7 +63,7 @@ def invent_times(tokens: Transcript, lexicon: Lexicon, rng: random.Random) -> Tr
 
 def blur_times(tokens: Transcript, rng: random.Random) -> Transcript:
     """Times as a recogniser gives them: a little off, and trimmed where a word has swallowed a pause."""
-    blurred, error_s, shift = [], rng.uniform(0.01, 0.07), 0.0
+    blurred, error_s, shift = [], rng.uniform(0.01, 0.1), 0.0
     for token in tokens:
         assert token.start is not None
         assert token.end is not None
@@ -92,19 +93,22 @@ def _punctuate(tokens: Transcript, is_cut: bool, lexicon: Lexicon, rng: random.R
         opening, body, mark = split_punctuation(token.text)
         following = tokens[index + 1] if index + 1 < len(tokens) else None
         if following is None and is_cut:
-            mark = _draw(_MARKS_ON_A_DRAFT, rng)
+            mark = draw(_MARKS_ON_A_DRAFT, rng)
         elif token.is_fragment:
             mark = ""
         elif _is_break(tokens, index):
-            mark = _draw(_MARKS_AT_A_BREAK, rng)
+            mark = draw(_MARKS_AT_A_BREAK, rng)
         elif token.role is Role.EDIT and following and following.role is not Role.EDIT:
-            mark = _draw(_MARKS_AFTER_AN_EDIT, rng)
+            mark = draw(_MARKS_AFTER_AN_EDIT, rng)
         elif not mark and sets_off_fillers and following and lexicon.filler.fullmatch(following.key):
             mark = ","
         elif not mark:
-            # A recogniser puts a comma between two words alike, whether or not both were meant.
-            chance = 0.4 if following and following.key == token.key else 0.02
-            mark = rng.choice(",,,.") if rng.random() < chance else ""
+            # A recogniser punctuates pauses, and two words alike whether or not both were meant.
+            is_alike = following is not None and following.key == token.key
+            chance = (
+                0.4 if is_alike else 0.3 if following and _pause_between(token, following) > 0.4 else 0.015
+            )
+            mark = rng.choice(",,.") if rng.random() < chance else ""
         elif mark in ",." and rng.random() < 0.1:
             mark = rng.choice(",.")
         if rng.random() < loss:
@@ -118,6 +122,10 @@ def _punctuate(tokens: Transcript, is_cut: bool, lexicon: Lexicon, rng: random.R
     return shown
 
 
+def _pause_between(one: Token, two: Token) -> float:
+    return 0.0 if one.end is None or two.start is None else two.start - one.end
+
+
 def _is_break(tokens: Transcript, index: int) -> bool:
     token: Token = tokens[index]
     if token.breaks_off:
@@ -126,7 +134,3 @@ def _is_break(tokens: Transcript, index: int) -> bool:
     return token.role.is_reparandum and (
         following is None or not following.role.is_reparandum or following.key == token.key
     )
-
-
-def _draw(weights: dict[str, int], rng: random.Random) -> str:
-    return rng.choices(list(weights), list(weights.values()))[0]

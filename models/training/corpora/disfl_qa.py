@@ -7,19 +7,20 @@ from typing import NamedTuple
 from disfl_stream.acoustic.errors import InputError
 from disfl_stream.acoustic.words import word_key
 from disfl_stream.models.decoding import runs
-from disfl_stream.models.lexicon import ENGLISH
+from disfl_stream.models.lexicon import ENGLISH, word_set
 from disfl_stream.models.roles import Role
 from disfl_stream.models.training.corpora.files import read_text
 from disfl_stream.models.training.transcripts import Token, Transcript
 
-_CUES = frozenset(
-    tuple(cue.split("_"))
-    for cue in """no sorry wait rather or actually oh oops ah ahh hmm hm ugh eh err huh well nope instead i_mean
-    i_meant mean meant make_that scratch_that i'm_sorry im_sorry i_am_sorry excuse_me never_mind nevermind pardon
-    pardon_me to_say to_ask tell_me better_yet better more_specifically specifically more_precisely more_importantly
-    not_that my_bad my_mistake hold_on hang_on like really just correction that_is let's_say i_want_to_know okay ok
-    shoot whoops strike_that forget_that make_it i_should_say you_know apologies my_apologies yikes yeah""".split()
+_CUE_WORDS = word_set(
+    """no sorry wait rather or actually oh oops ah ahh hmm hm ugh eh err huh well nope instead i_mean
+    i_meant mean meant make_that scratch_that i'm_sorry im_sorry i_am_sorry excuse_me never_mind nevermind
+    pardon pardon_me to_say to_ask tell_me better_yet better more_specifically specifically more_precisely
+    more_importantly not_that my_bad my_mistake hold_on hang_on like really just correction that_is
+    let's_say i_want_to_know okay ok shoot whoops strike_that forget_that make_it i_should_say you_know
+    apologies my_apologies yikes yeah wow how_about"""
 )
+_CUES = frozenset(tuple(cue.split("_")) for cue in _CUE_WORDS)
 _LONGEST_CUE = max(map(len, _CUES))
 
 
@@ -44,7 +45,7 @@ def keys_of(text: str) -> list[str]:
 
 
 def deletions(question: Question) -> list[range] | None:
-    """What to delete from the disfluent words, keeping the later of two copies; `None` if deleting is not enough."""
+    """The words to delete, keeping the later of two copies; `None` if deleting is not enough."""
     said, meant = keys_of(question.disfluent), keys_of(question.original)
     extra = len(said) - len(meant)
     for start in range(len(meant) + 1 if extra >= 0 else 0):

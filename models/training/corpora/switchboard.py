@@ -1,4 +1,4 @@
-"""The Switchboard Dialog Act Corpus. Its licence forbids commercial use, so no shipped weights learn from it."""
+"""The Switchboard Dialog Act Corpus. It is not for commercial use, so no shipped weights learn from it."""
 
 import csv
 import io
@@ -16,7 +16,7 @@ _NOT_SPEECH = re.compile(r"\*\[\[.*|<+[^>]*>+|-?/|--|[#()]|(?<!\S)-(?!\S)")
 
 
 def read_switchboard(data: Path, split: str) -> list[Transcript]:
-    """One transcript for each side of a call. `data` holds `swda`, and `swbd_timings` for the usual splits."""
+    """One transcript for each side of a call. `data` holds `swda`, and `swbd_timings` for the splits."""
     listing = data / "swbd_timings" / "splits" / f"swbd_disf_{_SPLIT_LISTS[split]}_ranges.text"
     calls = set(read_text(listing).split())
     transcripts = []

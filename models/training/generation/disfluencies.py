@@ -1,4 +1,4 @@
-"""Putting repetitions, corrections and restarts into fluent sentences, in the shapes that people give them."""
+"""Putting repetitions, corrections and restarts into fluent sentences, shaped as people shape them."""
 
 import random
 import re
@@ -7,19 +7,19 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from disfl_stream.acoustic.words import split_punctuation, word_key
-from disfl_stream.models.lexicon import ENGLISH
+from disfl_stream.models.lexicon import ENGLISH, word_set
 from disfl_stream.models.roles import Role, copied_length
+from disfl_stream.models.training.chance import draw
 from disfl_stream.models.training.corpora.treebank import Sentence
 from disfl_stream.models.training.generation import vocabulary
-from disfl_stream.models.training.generation.vocabulary import draw
 from disfl_stream.models.training.transcripts import Token, Transcript
 
 _SMALL = frozenset(word for group in vocabulary.SMALL_WORDS for word in group)
 _SUBJECTS = frozenset(word for group in vocabulary.SMALL_WORDS[:10] for word in group)
 # A phrase cannot end on one of these, so a listener knows that it was broken off.
-_DANGLING = frozenset(
-    """a an the my our your their to of for with from at and but if because is are was were i we they he she i'm
-    we're they're it's that's there's i've we've i'll we'll you're very be gonna would should could""".split()
+_DANGLING = word_set(
+    """a an the my our your their to of for with from at and but if because is are was were i we they he she
+    i'm we're they're it's that's there's i've we've i'll we'll you're very be gonna would should could"""
 )
 _OPEN_TAGS = ("NN", "VB", "JJ", "RB")
 _MODIFIER_TAGS = ("JJ", "RB", "NN", "CD")
@@ -81,7 +81,7 @@ class Stumbler:
             if rng.random() < deliberate:
                 make = self._flip_negation if rng.random() < 0.2 else self._correct_fact
             else:
-                make = rng.choices(list(casual), list(casual.values()))[0]
+                make = draw(casual, rng)
             # Each slip goes to the left of the one before, so that the places of the words hold.
             slip = make(words[:limit], rng) if limit > 1 else None
             if slip is not None and slip.words:
@@ -256,7 +256,7 @@ def _broken_off(words: list[str], rng: random.Random) -> list[str]:
 def _replace(
     words: list[str], target: int, length: int, other: list[str], back: int, beyond: int, edit_chance: float
 ) -> Slip | None:
-    """`other` is said for `length` words, the speaker goes `beyond` it, and begins again `back` words before it."""
+    """`other` is said for `length` words; the speaker goes `beyond` it, then begins `back` words earlier."""
     at, stop = max(target - back, 0), target + length
     if [word.lower() for word in other] == [word.lower() for word in words[target:stop]]:
         return None

@@ -3,6 +3,9 @@
 `{class}` is a word of that class, `{class=}` the same word as last time, and `(a|b)` a choice.
 """
 
+# A pattern is one line, however long.
+# ruff: noqa: E501
+
 import random
 import re
 

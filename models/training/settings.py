@@ -1,0 +1,26 @@
+"""What a training run may vary."""
+
+from dataclasses import dataclass
+
+from disfl_stream.models.features import GROUPS
+
+
+@dataclass(frozen=True, slots=True)
+class Architecture:
+    """The CRF takes only `groups` from this."""
+
+    encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
+    groups: tuple[str, ...] = ("shape", "punctuation", "copy", "timing")
+    spans: bool = True
+    gcn: bool = True
+
+    @property
+    def feature_sizes(self) -> dict[str, int]:
+        return {name: size for group in self.groups for name, size in GROUPS[group].items()}
+
+
+@dataclass(frozen=True, slots=True)
+class Schedule:
+    words: int
+    learning_rate: float = 2.5e-4
+    seed: int = 0

@@ -1,0 +1,84 @@
+import numpy as np
+import pytest
+
+from disfl_stream.acoustic.words import Word
+from disfl_stream.models.decoding import Thresholds, decode
+from disfl_stream.models.features import spoken_words
+from disfl_stream.models.labels import Kind, Label
+from disfl_stream.models.lexicon import ENGLISH
+from disfl_stream.models.roles import Candidate, Role, Scores
+
+ROLES = {"c": Role.CORRECTION, "s": Role.RESTART, "e": Role.EDIT, "m": Role.MARKER, "r": Role.REPAIR}
+LIMITS = Thresholds(remove=0.5, remove_weighty=0.7, safe=0.02)
+
+
+def decoded(text, candidates=None):
+    """`word/c.9` gives the word a 0.9 probability of being a correction's reparandum."""
+    parts = [piece.partition("/") for piece in text.split()]
+    words = [Word(word) for word, _, _ in parts]
+    spoken = spoken_words(words, ENGLISH)
+    roles = np.zeros((len(spoken), len(Role)), np.float32)
+    for row, entry in zip(roles, spoken, strict=True):
+        if opinion := parts[entry.index][2]:
+            row[ROLES[opinion[0]]] = float(opinion[1:])
+        row[Role.FLUENT] = 1 - row.sum()
+    return decode(words, spoken, Scores(roles, candidates), ENGLISH, LIMITS)
+
+
+def labels(text, candidates=None):
+    return " ".join(tag.label.value for tag in decoded(text, candidates))
+
+
+def test_the_parts_of_a_correction_share_a_kind_and_a_span():
+    tags = decoded("fly to/c.9 Boston/c.9 uh I/e.9 mean/e.9 to Denver today")
+    assert [tag.label for tag in tags] == [
+        *(Label.FLUENT, Label.REPARANDUM, Label.REPARANDUM, Label.FILLER, Label.EDIT, Label.EDIT),
+        *(Label.REPAIR, Label.REPAIR, Label.FLUENT),
+    ]
+    assert {(tag.kind, tag.span) for tag in tags if tag.span is not None} == {(Kind.CORRECTION, 1)}
+
+
+def test_a_repetition_is_known_by_its_words_and_a_restart_has_no_repair():
+    assert decoded("we/c.9 can/c.9 we can go")[0].kind is Kind.REPETITION
+    assert decoded("we/s.9 can/s.9 let's go")[0].kind is Kind.RESTART
+    assert labels("we/s.9 can/s.9 let's go") == "reparandum reparandum fluent fluent"
+
+
+def test_of_two_overlapping_spans_the_likelier_is_taken():
+    text = "in/c.6 the/c.9 on/c.6 a table"
+    assert labels(text, [Candidate(0.6, 0, 2), Candidate(0.3, 1, 3)]).split()[:3] == ["reparandum"] * 2 + [
+        "repair"
+    ]
+    assert (
+        labels(text, [Candidate(0.3, 0, 2), Candidate(0.6, 1, 3)]).split()[:3]
+        == ["fluent"] + ["reparandum"] * 2
+    )
+
+
+def test_nothing_is_removed_before_its_repair_is_heard():
+    tags = decoded("to/c.9 Mark/c.9 sorry/e.9")
+    assert all(tag.label is Label.FLUENT and not tag.safe for tag in tags)
+
+
+@pytest.mark.parametrize("word", ["not", "forty", "Friday", "Maria"])
+def test_negations_numbers_dates_and_names_need_more_certainty(word):
+    assert labels(f"it/c.6 {word}/c.6 it is").startswith("fluent fluent")
+    assert labels(f"it/c.8 {word}/c.8 it is").startswith("reparandum reparandum")
+    assert labels("it/c.6 was/c.6 it is").startswith("reparandum reparandum")
+
+
+def test_repeated_digits_stay_whatever_the_model_says():
+    assert "reparandum" not in labels("call five/c1 five/c1 five one")
+    assert labels("fifteen/c1 uh fifty") == "reparandum filler repair"
+
+
+def test_only_a_known_phrase_is_a_marker():
+    assert labels("it's you/m.9 know/m.9 quite/m.9 fine") == "fluent marker marker fluent fluent"
+
+
+def test_lone_punctuation_goes_with_the_word_before_it():
+    assert labels("red/c.9 - sorry/e.9 - blue") == "reparandum reparandum edit edit repair"
+
+
+def test_a_word_is_safe_only_if_it_is_very_unlikely_to_be_taken_back():
+    assert [tag.safe for tag in decoded("we/c.01 can/c.1")] == [True, False]
