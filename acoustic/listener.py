@@ -57,16 +57,15 @@ class Listener:
     def _measure(self, word: Word, previous: Word | None) -> Word:
         start, end = _span(word)
         buffer = self.recogniser.buffer
-        # Whisper stretches its neighbours over a sound that it drops, so look between their likely lengths.
-        spare_end = max(start, end - to_samples(expected_duration(word.key)))
+        # A sound that Whisper drops is counted in with the word before, so look past that word's likely end.
         spare_start = buffer.start
         if previous:
             before_start, before_end = _span(previous)
             spare_start = min(before_end, before_start + to_samples(expected_duration(previous.key)))
         after_filled_pause = (
             not _WRITTEN_PAUSES & {word.key, previous.key if previous else ""}
-            and buffer.speech_between(spare_start, spare_end) >= to_samples(SHORTEST_S)
-            and holds_filled_pause(buffer.audio(spare_start, spare_end))
+            and buffer.speech_between(spare_start, start) >= to_samples(SHORTEST_S)
+            and holds_filled_pause(buffer.audio(spare_start, start))
         )
         pause_s = _gap(previous, word) if previous else None
         prosody = self._meter.measure(word.key, buffer.audio(start, end), pause_s) if self._meter else None

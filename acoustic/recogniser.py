@@ -3,7 +3,7 @@
 import re
 from collections import deque
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 
 from disfl_stream.acoustic.buffer import SpeechBuffer
@@ -17,7 +17,9 @@ PRE_ROLL_S = 0.3
 MOST_NEW_AUDIO_S = 1.5  # Under load the step grows up to this, and no queue does.
 LONG_PAUSE_S = 1.5  # The buffer is kept over shorter ones.
 KEPT_S = 1.5  # committed audio that stays in the buffer at a cut
-STALL_S = 1.5  # speech that Whisper may leave without words
+BRIEF_STALL_S = 0.6  # speech that Whisper may leave without words
+STALL_S = 1.5
+LONGEST_TAIL_S = 0.5  # Speech this soon after an utterance's last word is the rest of that word.
 LONGEST_BUFFER_S = 24.0
 RECENT_WORDS = 64
 _STRAY_HYPHEN = re.compile(r"^-+(?!\d)")
@@ -112,16 +114,18 @@ class Recogniser:
             was_fresh = not (self._context or self._committed)
             heard = self._hear(is_final)
             sound = count_sound(self._recent, [entry.word for entry in heard], self._vocabulary.prompt)
-            yield self._commit(heard[:sound], is_final)
+            yield self._commit(self._before_hole(heard[:sound]), is_final)
             reached = self._draft[-1].end if self._draft else self._open_from()
-            looped = sound < len(heard)
-            if not looped and to_seconds(self.buffer.speech_between(reached, self.buffer.now)) < STALL_S:
+            unheard_s = to_seconds(self.buffer.speech_between(reached, self.buffer.now))
+            is_astray = sound < len(heard) or unheard_s >= STALL_S
+            if not is_astray and (unheard_s < BRIEF_STALL_S or self._draft or not self._committed):
                 break
-            # Earlier text has led Whisper astray, so it hears the rest without any.
-            is_stuck = was_fresh and (looped or self._open_from() == self.buffer.start)
+            # Whisper hears the rest again without the audio before it, and at worst without the text too.
+            is_stuck = was_fresh and (sound < len(heard) or self._open_from() == self.buffer.start)
             self._cut(len(self._committed), self._open_from())
-            self._context.clear()
-            self._recent.clear()
+            if is_astray:
+                self._context.clear()
+                self._recent.clear()
             if is_stuck:
                 break
         self._shorten_buffer()
@@ -161,7 +165,18 @@ class Recogniser:
             split = max((at for at in range(begin, end) if is_body[at]), default=begin) + 1
             span = buffer.trim(max(positions[begin], earliest), max(positions[split], earliest))
             heard.append(self._make_word(tokens[begin:split], tokens[split:end], *span))
+        if is_final and heard and 0 < self._spoke_at - heard[-1].end <= to_samples(LONGEST_TAIL_S):
+            last = heard[-1]
+            heard[-1] = self._make_word(last.body, last.punctuation, *buffer.trim(last.start, self._spoke_at))
         return [entry for entry in heard if entry.word.key]
+
+    def _before_hole(self, heard: list[_Heard]) -> list[_Heard]:
+        """Whisper can jump over speech, above all over a sentence that is said again."""
+        ends = [self._open_from(), *(entry.end for entry in heard)]
+        for index in range(0 if self._committed else 1, len(heard)):
+            if to_seconds(self.buffer.speech_between(ends[index], heard[index].start)) >= STALL_S:
+                return heard[:index]
+        return heard
 
     def _make_word(self, body: tuple[int, ...], punctuation: tuple[int, ...], start: int, end: int) -> _Heard:
         spelling, marks = self._vocabulary.decode(body), self._vocabulary.decode(punctuation)

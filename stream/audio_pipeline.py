@@ -1,5 +1,6 @@
 """The whole core: samples in, updates out. It has no I/O and no clock."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -18,6 +19,7 @@ NO_SOUND_S = 3.0
 BEHIND_S = 2.0
 TICK_S = 0.1
 _PIECE_S = 1.5
+_REMEMBERED_SPELLS = 16
 _FULL_STOP_S = LONG_PAUSE_S + 0.5  # silence after which the recogniser holds no speech
 
 
@@ -33,7 +35,8 @@ class AudioPipeline:
         self._listener = Listener(self._recogniser, settings.prosody)
         self._words = WordPipeline(settings, origin)
         self._offset_s = origin.joined_s  # from the recogniser's clock to the room's
-        self._fed = 0
+        self._idle_spells: list[tuple[Seconds, Seconds]] = []
+        self._all_idle_s = 0.0
         self._heard = 0  # what the recogniser got, made-up silence included
         self._silent_s = 0.0
         self._idle_s = 0.0
@@ -48,19 +51,32 @@ class AudioPipeline:
         settled_until = self._offset_s + to_seconds(self._recogniser.committed_until)
         if (word := self._words.first_open) and word.start is not None:
             settled_until = min(settled_until, word.start)
-        return max(to_seconds(self._fed) - (self.now - settled_until), 0.0)
+        return self.audio_time(settled_until)
+
+    def audio_time(self, time: Seconds) -> Seconds:
+        """Where a recent time on the room's clock lies in the audio fed, which lacks the idle spells."""
+        spells = self._idle_spells
+        later_idle_s = sum(end - max(start, time) for start, end in spells if end > time)
+        return max(time - self.origin.joined_s - self._all_idle_s + later_idle_s, 0.0)
 
     def feed(self, samples: Floats) -> list[Update]:
-        self._fed += len(samples)
         if self._is_paused:
-            return self.advance(to_seconds(len(samples)))
+            return self._pass_silence(to_seconds(len(samples)))
         if len(samples):
             self._idle_s = 0.0
             self._silent_s = 0.0 if samples.any() else self._silent_s + to_seconds(len(samples))
         return self._report() + self._hear(samples)
 
     def advance(self, seconds: Seconds) -> list[Update]:
-        """Time that passes without input is silence, of which the recogniser needs only the start."""
+        """Time that passes without input counts as silence."""
+        spells, start, end = self._idle_spells[-_REMEMBERED_SPELLS:], self.now, self.now + seconds
+        if spells and math.isclose(spells[-1][1], start):
+            start = spells.pop()[0]
+        self._idle_spells, self._all_idle_s = [*spells, (start, end)], self._all_idle_s + seconds
+        return self._pass_silence(seconds)
+
+    def _pass_silence(self, seconds: Seconds) -> list[Update]:
+        """The recogniser needs only its start."""
         heard = to_samples(min(seconds, max(_FULL_STOP_S - self._idle_s, 0.0)))
         self._idle_s += seconds
         self._silent_s += seconds
@@ -77,7 +93,6 @@ class AudioPipeline:
         updates = self.flush()
         start = self.now
         self._recogniser.forget_audio()
-        self._fed += samples
         self._offset_s += to_seconds(samples)
         return [*updates, Gap(self.origin, start, self.now, reason)]
 

@@ -9,7 +9,7 @@ from itertools import count
 
 from disfl_stream.acoustic.words import Seconds
 from disfl_stream.settling import Revision
-from disfl_stream.updates import Ack, End, Gap, Line, Origin, Status, Update, Words
+from disfl_stream.updates import Ack, End, Flushed, Gap, Line, Origin, Status, Update, Words
 
 # Called with the room locked, so it must only queue what it gets.
 Follower = Callable[[Sequence[Update]], None]
@@ -72,7 +72,7 @@ class Room:
 
     def _record(self, update: Update) -> list[Update]:
         match update:
-            case Ack():
+            case Ack() | Flushed():
                 return []
             case Line():
                 self._lines[update.number] = update

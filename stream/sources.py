@@ -19,14 +19,16 @@ from disfl_stream.acoustic.words import Seconds
 from disfl_stream.audio_pipeline import NO_SOUND_S, TICK_S, AudioPipeline
 from disfl_stream.outside_words import OutsideWords
 from disfl_stream.room import Follower, Room
-from disfl_stream.updates import Ack, End, Failure, Update
+from disfl_stream.updates import Ack, End, Failure, Flushed, Update
 
 MOST_LAG_S = 3.5  # Live audio that has waited longer is skipped.
 MOST_BACKLOG_S = 30.0  # Past this, a sender must wait.
 MOST_COMMANDS = 8
 STALL_S = 0.8  # Audio that is this overdue is taken for silence.
 _BATCH_S = 0.06  # Waking for less costs more than it gains.
-_AHEAD_S = 3.0
+_HEAD_START_S = 4.0  # what a sender keeps of its lead, once all that it sent has been heard
+_UPLOAD_LEAD_S = 8.0  # A sender this far ahead is not live, and nothing it sends is ever late.
+_ROOM_POLL_S = 0.02
 _ACK_EVERY_S = 0.5
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -40,7 +42,7 @@ Pipeline = TypeVar("Pipeline", AudioPipeline, OutsideWords)
 @dataclass(frozen=True, slots=True)
 class _Chunk:
     samples: Floats
-    arrived_at: float
+    due_at: float  # when it arrived, or would have if it had been sent no faster than it was spoken
 
 
 class Source(Generic[Pipeline]):
@@ -76,7 +78,7 @@ class Source(Generic[Pipeline]):
             self._changed.notify()
 
     def flush(self) -> None:
-        self.do(lambda pipeline: pipeline.flush())
+        self.do(lambda pipeline: [*pipeline.flush(), Flushed(pipeline.origin)])
 
     def end(self) -> None:
         self.do(lambda pipeline: pipeline.finish())
@@ -145,6 +147,7 @@ class AudioSource(Source[AudioPipeline]):
         self.peak = 0.0  # of the latest audio, for a level meter
         self._backlog = 0
         self._is_upload = False
+        self._next_due_at = 0.0
         self._acked_s = 0.0
         self._stall_s = NO_SOUND_S  # Its clock starts with its first audio, if that comes soon.
 
@@ -162,12 +165,22 @@ class AudioSource(Source[AudioPipeline]):
             return
         now, piece = time.monotonic(), to_samples(MOST_NEW_AUDIO_S)
         with self._changed:
-            self._inbox += (_Chunk(samples[at : at + piece], now) for at in range(0, len(samples), piece))
+            lead_s = max(self._next_due_at - now, 0.0)
+            due_at = now + (lead_s if self._backlog else min(lead_s, _HEAD_START_S))
+            for offset in range(0, len(samples), piece):
+                self._inbox.append(_Chunk(samples[offset : offset + piece], due_at + to_seconds(offset)))
+            self._next_due_at = due_at + to_seconds(len(samples))
+            self._is_upload |= self._next_due_at - now > _UPLOAD_LEAD_S
             self._backlog += len(samples)
             # The next audio is due once this much has been spoken.
             self._counted_until, self._stall_s = now, min(to_seconds(len(samples)), MOST_BACKLOG_S) + STALL_S
             if self._has_work():
                 self._changed.notify()
+
+    def put_when_room(self, samples: Floats) -> None:
+        while self.is_full:
+            time.sleep(_ROOM_POLL_S)
+        self.put(samples)
 
     def set_paused(self, is_paused: bool) -> None:
         self.do(lambda pipeline: pipeline.set_paused(is_paused))
@@ -179,9 +192,7 @@ class AudioSource(Source[AudioPipeline]):
         with self._changed:
             oldest = self._inbox[0] if self._inbox else None
         updates = (
-            self._hear(time.monotonic() - oldest.arrived_at)
-            if isinstance(oldest, _Chunk)
-            else super()._work()
+            self._hear(time.monotonic() - oldest.due_at) if isinstance(oldest, _Chunk) else super()._work()
         )
         settled_s = self.pipeline.settled_s
         is_last = bool(updates) and isinstance(updates[-1], End)
@@ -191,10 +202,8 @@ class AudioSource(Source[AudioPipeline]):
             return [*updates[:-1], ack, updates[-1]] if is_last else [*updates, ack]
         return updates
 
-    def _hear(self, waited_s: Seconds) -> list[Update]:
-        # Audio that came faster than it can be spoken is not late, however long it waits.
-        self._is_upload |= self.has_own_clock or to_seconds(self._backlog) > waited_s + _AHEAD_S
-        self.pipeline.lag_s = 0.0 if self._is_upload else waited_s
+    def _hear(self, late_s: Seconds) -> list[Update]:
+        self.pipeline.lag_s = 0.0 if self._is_upload or self.has_own_clock else max(late_s, 0.0)
         if self.pipeline.lag_s > MOST_LAG_S:
             late = self._take(self._backlog - to_samples(MOST_NEW_AUDIO_S))
             return self.pipeline.skip(len(late), "The machine could not keep up.")

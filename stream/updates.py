@@ -25,6 +25,7 @@ class Origin:
 class Words:
     origin: Origin
     revision: Revision
+    now: Seconds = 0.0  # on the room's clock, any wait for recognition included
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,6 +101,13 @@ class Ack:
 
 
 @dataclass(frozen=True, slots=True)
+class Flushed:
+    """For the sender alone: all that it sent before its flush has been reported."""
+
+    origin: Origin
+
+
+@dataclass(frozen=True, slots=True)
 class Failure:
     origin: Origin
     code: str
@@ -111,7 +119,7 @@ class End:
     origin: Origin
 
 
-Update = Words | Line | Turn | Status | Gap | Ack | Failure | End
+Update = Words | Line | Turn | Status | Gap | Ack | Flushed | Failure | End
 
 
 def clean_text(words: tuple[LabelledWord, ...], level: Level) -> str:

@@ -84,7 +84,7 @@ class WordPipeline:
         updates = self._changed_status()
         if revision:
             self._extend_turn(revision)
-            updates += [Words(self.origin, revision), *self._lines.revise(revision)]
+            updates += [Words(self.origin, revision, self.now + self._lag_s), *self._lines.revise(revision)]
         return updates
 
     def _extend_turn(self, revision: Revision) -> None:

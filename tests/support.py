@@ -7,17 +7,26 @@ import shutil
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import replace
+from http.client import HTTPConnection
 
 import pytest
+from websockets import ConnectionClosed
 from websockets.sync.client import connect
 
+from disfl_stream import Captioner
 from disfl_stream.server.app import Server, ServerConfig
 from disfl_stream.settings import Settings
 from disfl_stream.warm_up import warm_up
 
 SENTENCE = "Please send the budget report before Friday."
+STORY = (
+    "Our team finished this quarterly review yesterday afternoon and found several problems with shipping "
+    "because customers waited nearly three weeks for orders that should have arrived within five days so "
+    "management wants a clear plan before spring including better software more drivers larger trucks plus "
+    "weekly reports from every regional office across the country starting next month"
+)
 COMMAND = [sys.executable, "-m", "disfl_stream"]
 PATIENCE_S = 90  # Only a test that fails waits this long.
 
@@ -144,3 +153,27 @@ def final_text(events):
 
 def keys(text):
     return re.findall(r"[\w']+", text.lower())
+
+
+def caption(samples, piece=1600, **options):
+    """All the events for these samples, fed in pieces as a microphone gives them."""
+    captioner = Captioner(**options)
+    events = []
+    for offset in range(0, len(samples), piece):
+        events += captioner.feed(samples[offset : offset + piece])
+    return events + captioner.finish()
+
+
+def get(running, path, headers=None):
+    """The status, headers and body of a plain HTTP request."""
+    with closing(HTTPConnection("127.0.0.1", running.port, timeout=PATIENCE_S)) as connection:
+        connection.request("GET", path, headers=headers or {})
+        response = connection.getresponse()
+        return response.status, response.headers, response.read().decode()
+
+
+def closing_of(socket):
+    with pytest.raises(ConnectionClosed) as closed:  # noqa: PT012
+        while True:
+            socket.recv(PATIENCE_S)
+    return closed.value.rcvd

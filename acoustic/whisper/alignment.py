@@ -1,11 +1,24 @@
 """From the decoder's attention to the frame where each token starts."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from disfl_stream.acoustic.samples import Floats
 
+_ONSET_SHARE = 0.2
+
 
 def align(attention: Floats) -> list[int]:
+    """Attention peaks at a token's onset, not over its length, so a token starts where its peak rises."""
+    starts = []
+    for row, (begin, end) in zip(attention, pairwise([*_divide(attention), attention.shape[1]]), strict=True):
+        rise = np.cumsum(row[begin:end] ** 2)
+        starts.append(begin + int(np.searchsorted(rise, _ONSET_SHARE * rise[-1])) if end > begin else begin)
+    return starts
+
+
+def _divide(attention: Floats) -> list[int]:
     """Share the frames among the rows, in order, so that they cover the most attention."""
     rows, frames = attention.shape
     covered = np.zeros((rows, frames + 1))

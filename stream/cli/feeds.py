@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from importlib.resources import files
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from disfl_stream.acoustic.errors import DisflError
 from disfl_stream.acoustic.samples import Floats, to_samples, to_seconds
@@ -15,9 +16,11 @@ from disfl_stream.inputs.media import batched
 from disfl_stream.settings import checked_name
 from disfl_stream.sources import AudioSource
 
+if TYPE_CHECKING:
+    from disfl_stream.acoustic.echo import EchoCanceller
+
 DEMO = Path(str(files("disfl_stream") / "demo.ogg"))
 _PACED_CHUNK_S = 0.03
-_ROOM_POLL_S = 0.02
 
 
 class Feed:
@@ -42,6 +45,7 @@ class DeviceFeed(Feed):
         from disfl_stream.inputs.microphone import find_microphone, find_system_audio
 
         self.is_microphone = is_microphone
+        self.echo: EchoCanceller | None = None  # shared by the microphone and the call
         self.speaker = "Room" if is_microphone else "Call"
         self.device = (find_microphone if is_microphone else find_system_audio)(choice)
 
@@ -49,7 +53,7 @@ class DeviceFeed(Feed):
         from disfl_stream.inputs.microphone import Capture
 
         self.source = source
-        self._capture = Capture(self.device, source.put)
+        self._capture = Capture(self.device, self._record)
         stack.callback(self._capture.close)
 
     def keep_going(self) -> None:
@@ -58,6 +62,13 @@ class DeviceFeed(Feed):
     def stop(self) -> None:
         self._capture.close()
         super().stop()
+
+    def _record(self, samples: Floats) -> None:
+        if self.echo and self.is_microphone:
+            samples = self.echo.cancel(samples)
+        elif self.echo:
+            self.echo.play(samples)
+        self.source.put(samples)
 
 
 class FileFeed(Feed):
@@ -78,9 +89,7 @@ class FileFeed(Feed):
     def _pump(self) -> None:
         try:
             for samples in _paced(self._chunks) if self._is_paced else self._chunks:
-                while self.source.is_full:
-                    time.sleep(_ROOM_POLL_S)
-                self.source.put(samples)
+                self.source.put_when_room(samples)
         except DisflError as error:
             self.error = error
         finally:
@@ -89,9 +98,13 @@ class FileFeed(Feed):
 
 def feeds_of(options: argparse.Namespace) -> list[Feed]:
     feeds: list[Feed] = [FileFeed(name, options) for name in ([str(DEMO)] if options.demo else options.files)]
-    for choice, is_microphone in ((options.mic, True), (options.system_audio, False)):
-        if choice is not None:
-            feeds.append(DeviceFeed(choice, is_microphone))
+    choices = ((options.mic, True), (options.system_audio, False))
+    devices = [DeviceFeed(choice, is_microphone) for choice, is_microphone in choices if choice is not None]
+    if len(devices) == 2:
+        from disfl_stream.acoustic import echo
+
+        devices[0].echo = devices[1].echo = echo.EchoCanceller()
+    feeds += devices
     for feed, name in zip(feeds, options.speaker, strict=False):
         feed.speaker = checked_name(name, "--speaker")
     return feeds

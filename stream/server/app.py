@@ -18,8 +18,9 @@ from disfl_stream.acoustic.errors import DisflError, InputError, OutputError
 from disfl_stream.events import error_event, to_json
 from disfl_stream.levels import Level
 from disfl_stream.room import Room
-from disfl_stream.server import page, responses
+from disfl_stream.server import deepgram, page, responses
 from disfl_stream.server.access import Access, Refusal, Role
+from disfl_stream.server.metrics import Metrics
 from disfl_stream.server.query import Query, checked_room
 from disfl_stream.server.rooms import Full, Limits, Rooms
 from disfl_stream.server.senders import AudioSender, Sender, WordSender
@@ -31,6 +32,7 @@ REQUEST_TIMEOUT_S = 10.0
 DOWNLOAD_TIMEOUT_S = 900.0
 SHUTDOWN_S = 15.0
 _SWEEP_S = 30.0
+_SMALL_BODY = 1 << 16
 _ADDRESS_IN_USE = (errno.EADDRINUSE, 10048)  # the second on Windows
 _SENDERS: dict[str, type[Sender]] = {"audio": AudioSender, "words": WordSender}
 
@@ -70,6 +72,7 @@ class Server:
         self.port = config.port
         self._viewers: set[Viewer] = set()
         self._senders: set[Sender] = set()
+        self._metrics = Metrics(self._senders, self._viewers, self.rooms.by_name)
         self._ready = asyncio.Event()
         self._is_stopping = False
         self._loop = asyncio.new_event_loop()
@@ -110,6 +113,8 @@ class Server:
             ssl=self.config.tls,
             create_connection=_Connection,
             process_request=self._answer,
+            process_response=deepgram.add_headers,
+            select_subprotocol=deepgram.select_subprotocol,
             open_timeout=DOWNLOAD_TIMEOUT_S,
             close_timeout=3,
             max_size=LARGEST_FRAME,
@@ -163,19 +168,17 @@ class Server:
             response = responses.text(HTTPStatus.BAD_REQUEST, str(error))
         except Refusal as refusal:
             response = _refuse(refusal)
-        if response:
-            connection.close_timeout = (
-                DOWNLOAD_TIMEOUT_S if len(response.body) > 1 << 16 else connection.close_timeout
-            )
-            if origin is not None:
-                response.headers["Access-Control-Allow-Origin"] = "*"
+        if response and len(response.body) > _SMALL_BODY:
+            connection.close_timeout = DOWNLOAD_TIMEOUT_S
+        if response and origin is not None:
+            response.headers["Access-Control-Allow-Origin"] = "*"
         return response
 
     async def _route(self, connection: _Connection, request: Request) -> Response | None:
-        query = Query(request.path)
+        query, config = Query(request.path), self.config
 
         def allowed(name: str, role: Role) -> str:
-            self.config.access.check_token(checked_room(name), role, _token(request, query))
+            config.access.check_token(checked_room(name), role, _token(request, query))
             return name
 
         match query.parts:
@@ -183,24 +186,25 @@ class Server:
                 return page.respond("index.html")
             case ["viewer", name]:
                 return page.respond(name)
+            case ["healthz"] if self._ready.is_set() and not self._is_stopping:
+                return responses.text(HTTPStatus.OK, "ok")
             case ["healthz"]:
-                is_well = self._ready.is_set() and not self._is_stopping
-                return (
-                    responses.text(HTTPStatus.OK, "ok")
-                    if is_well
-                    else responses.text(HTTPStatus.SERVICE_UNAVAILABLE, "not ready")
-                )
+                return responses.text(HTTPStatus.SERVICE_UNAVAILABLE, "not ready")
+            case ["metrics"]:
+                return responses.respond(HTTPStatus.OK, self._metrics.text(), "text/plain; version=0.0.4")
             case ["rooms", name]:
                 connection.handle = partial(self._view, connection, query, allowed(name, Role.VIEW))
             case ["rooms", name, kind] if kind in _SENDERS:
-                connection.handle = partial(
-                    self._send, connection, query, allowed(name, Role.SPEAK), _SENDERS[kind]
-                )
-                # Back-pressure delays a sender's pongs, so the idle limit watches it instead.
-                connection.ping_interval = None
+                allowed(name, Role.SPEAK)
+                make = partial(_SENDERS[kind], connection, query, config.settings, config.level)
+                connection.handle = lambda: self._send(make(), name)
             case ["rooms", name, file] if file.startswith("transcript."):
                 room = self.rooms.by_name.get(allowed(name, Role.VIEW))
-                return await asyncio.to_thread(responses.transcript, room, file, query, self.config.level)
+                return await asyncio.to_thread(responses.transcript, room, file, query, config.level)
+            case ["v1", "listen"]:
+                allowed(query.text("room") or "main", Role.SPEAK)
+                sender = deepgram.DeepgramSender(connection, query, config.settings, config.level)
+                connection.handle = partial(self._send, sender, query.text("room"))
             case _:
                 return responses.text(HTTPStatus.NOT_FOUND, "There is nothing at this path.")
         return None
@@ -212,6 +216,7 @@ class Server:
             await connection.handle()
         except DisflError as error:
             code = CloseCode.TRY_AGAIN_LATER if isinstance(error, Full) else CloseCode.POLICY_VIOLATION
+            self._metrics.refusals.inc(isinstance(error, Full))
             with suppress(ConnectionClosed):
                 await connection.send(to_json(error_event(error.code, str(error))))
             await close(connection, code, str(error))
@@ -227,11 +232,9 @@ class Server:
             self._viewers.discard(viewer)
             self.rooms.release(room)
 
-    async def _send(
-        self, connection: ServerConnection, query: Query, name: str | None, kind: type[Sender]
-    ) -> None:
+    async def _send(self, sender: Sender, name: str | None) -> None:
         """Without a name, the source has a room of its own that nobody else can find."""
-        sender = kind(connection, query, self.config.settings, self.config.level)
+        sender.observe = self._metrics.observe
         await self._ready.wait()
         if self._is_stopping:
             raise Full("The server is stopping.")
@@ -247,7 +250,7 @@ class Server:
 
 def _token(request: Request, query: Query) -> str | None:
     header = next(iter(request.headers.get_all("Authorization")), "")
-    return query.text("token") or next(reversed(header.split()), None)
+    return query.text("token") or next(reversed(header.split()), None) or deepgram.offered_key(request)
 
 
 def _refuse(refusal: Refusal) -> Response:

@@ -68,7 +68,10 @@ class Rooms:
         expired = [
             room
             for room in self.by_name.values()
-            if room.has_words and not room.sources and time.monotonic() - room.left_at > KEPT_S
+            if room is not self._permanent
+            and room.has_words
+            and not room.sources
+            and time.monotonic() - room.left_at > KEPT_S
         ]
         for room in expired:
             del self.by_name[room.name]

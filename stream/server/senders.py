@@ -2,8 +2,9 @@
 
 import asyncio
 import json
+import math
 import time
-from collections.abc import Sequence
+from collections.abc import Awaitable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, ClassVar
@@ -18,7 +19,7 @@ from disfl_stream.audio_pipeline import AudioPipeline
 from disfl_stream.events import EventView, to_json
 from disfl_stream.levels import Level
 from disfl_stream.outside_words import OutsideWords
-from disfl_stream.room import Room
+from disfl_stream.room import Follower, Room
 from disfl_stream.server.mailbox import Mailbox
 from disfl_stream.server.query import Query
 from disfl_stream.server.viewers import close
@@ -53,6 +54,7 @@ class Sender:
         self.view = EventView(Level.parse(query.text("level") or level), with_prosody=self.settings.prosody)
         self.farewell: tuple[int, str] = CloseCode.NORMAL_CLOSURE, ""
         self.mailbox = Mailbox(MOST_WAITING_UPDATES)
+        self.observe: Follower = lambda updates: None
         self._stopped = asyncio.Event()
         self._heard_at = time.monotonic()
 
@@ -77,6 +79,8 @@ class Sender:
         self.source.start()
 
     async def serve(self, room: Room, idle_s: float) -> None:
+        # Back-pressure delays a sender's pongs, so the idle limit watches it instead.
+        self.connection.ping_timeout = None
         await self._join(room)
         writer = asyncio.create_task(self._write(room))
         tasks = [
@@ -138,10 +142,19 @@ class Sender:
         self.refuse("idle", InputError(reason))
         self.stop(CloseCode.POLICY_VIOLATION, reason)
 
+    async def while_busy(self, work: Awaitable[None]) -> None:
+        """A client that waits for us is not idle."""
+        self._heard_at = math.inf
+        await work
+        self._heard_at = time.monotonic()
+
     async def wait_for_room(self) -> None:
         while self.source.is_full:
             await asyncio.sleep(_POLL_S)
-            self._heard_at = time.monotonic()
+
+    def deliver(self, updates: Sequence[Update]) -> None:
+        self.observe(updates)
+        self.mailbox.put(updates)
 
     async def _read(self) -> None:
         with suppress(ConnectionClosed):
@@ -157,12 +170,12 @@ class Sender:
                     self.refuse("bad_audio" if isinstance(message, bytes) else "bad_message", error)
                 if self._stopped.is_set():
                     return
-                await self.wait_for_room()
+                await self.while_busy(self.wait_for_room())
                 await asyncio.sleep(0)  # Receiving does not yield while messages are waiting.
 
     async def _watch(self, idle_s: float) -> None:
         while (left_s := self._heard_at + idle_s - time.monotonic()) > 0:
-            await asyncio.sleep(left_s)
+            await asyncio.sleep(min(left_s, idle_s))
         self.went_idle(idle_s)
 
     async def _write(self, room: Room) -> None:
@@ -190,11 +203,12 @@ class AudioSender(Sender):
         return PcmDecoder(query.text("encoding") or "s16le", rate, channels)
 
     def make_source(self, room: Room, origin: Origin) -> AudioSource:
-        return AudioSource(AudioPipeline(self.settings, origin), room, self.mailbox.put)
+        return AudioSource(AudioPipeline(self.settings, origin), room, self.deliver)
 
     async def receive_bytes(self, data: bytes) -> None:
         for offset in range(0, len(data), _DECODED_AT_ONCE):
             if offset:
+                await self.while_busy(self.wait_for_room())
                 await asyncio.sleep(0)
             self.source.put(self.decoder.decode(data[offset : offset + _DECODED_AT_ONCE]))
 
@@ -207,7 +221,7 @@ class WordSender(Sender):
     source: WordSource
 
     def make_source(self, room: Room, origin: Origin) -> WordSource:
-        return WordSource(OutsideWords(self.settings, origin), room, self.mailbox.put)
+        return WordSource(OutsideWords(self.settings, origin), room, self.deliver)
 
     async def receive_json(self, message: dict[str, Any]) -> None:
         if message.get("type") != "words":
