@@ -5,16 +5,18 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from disfl_stream.acoustic.errors import DisflError
+    from disfl_stream.analysis import analyze
     from disfl_stream.captioner import Captioner, WordCaptioner
     from disfl_stream.text import clean
 
-__all__ = ["Captioner", "DisflError", "WordCaptioner", "clean"]
+__all__ = ["Captioner", "DisflError", "WordCaptioner", "analyze", "clean"]
 
 # Imported on first use, so that the command line starts at once.
 _HOMES = {
     "Captioner": "captioner",
     "DisflError": "acoustic.errors",
     "WordCaptioner": "captioner",
+    "analyze": "analysis",
     "clean": "text",
 }
 

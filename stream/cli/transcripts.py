@@ -1,21 +1,75 @@
-"""`--text`"""
+"""`--text`: transcripts, with no recogniser."""
 
 import argparse
+import codecs
 import sys
+import threading
+from collections.abc import Callable
 from pathlib import Path
 
 from disfl_stream.acoustic.errors import InputError
-from disfl_stream.levels import Level
+from disfl_stream.cli.batches import Job, Worker, run_batch
+from disfl_stream.cli.main import report
+from disfl_stream.inputs.files import open_input
+from disfl_stream.models.labels import Tagger
 from disfl_stream.models.loading import load_tagger
-from disfl_stream.text import clean_with
+from disfl_stream.settings import language_code
+from disfl_stream.transcripts.conversion import check_conversion, convert, utterance_lines
+from disfl_stream.transcripts.labelling import label
+from disfl_stream.transcripts.reading import FORM_BY_EXTENSION, LARGEST_BYTES, located, read_transcript
+
+_LONGEST_LANGUAGE = 32
 
 
 def run(options: argparse.Namespace) -> int:
-    tagger = load_tagger(options.tagger, options.language)
-    for name in options.files:
+    if options.channels or options.encoding or options.sample_rate:
+        raise InputError("--channels, --encoding and --sample-rate are for audio, not for --text.")
+    return run_batch(options, _Cleaner(options))
+
+
+class _Cleaner(Worker):
+    extensions = tuple(FORM_BY_EXTENSION)
+
+    def __init__(self, options: argparse.Namespace) -> None:
+        self._options = options
+        self._language = language_code(options.language)
+        self._taggers: dict[str, Tagger] = {}
+
+    def work(self, job: Job, set_progress: Callable[[float], None], stop: threading.Event) -> None:
+        name = "Standard input" if job.name == "-" else job.name
+        data = _read(job.name)
+        transcript = read_transcript(data, name)
+        for warning in transcript.warnings:
+            report(located(name, warning))
         try:
-            text = (sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes()).decode("utf-8-sig")
-        except (OSError, UnicodeError) as error:
-            raise InputError(f"Cannot read {name}: {error}.") from error
-        sys.stdout.write(clean_with(text, tagger, Level(options.level)))
-    return 0
+            for target in job.targets:
+                check_conversion(transcript, target.form or transcript.form, bool(target.existing))
+        except InputError as error:
+            raise located(name, error) from None
+        labelled = label(transcript, self._tagger_for)
+        for target in job.targets:
+            form = target.form or transcript.form
+            text = convert(labelled, form, job.style, self._language, target.is_file, target.existing)
+            is_copy = target.is_file and form == transcript.form and not target.existing
+            target.write("\ufeff" * (is_copy and data.startswith(codecs.BOM_UTF8)) + text)
+        if job.tally:
+            job.tally.take([*utterance_lines(labelled)])
+
+    def _tagger_for(self, stated: str | None) -> Tagger:
+        language = (stated or self._language)[:_LONGEST_LANGUAGE]
+        if language not in self._taggers:
+            tagger = self._taggers[language] = load_tagger(self._options.tagger, language)
+            if tagger.name == "none":
+                report(InputError(tagger.reason or ""))
+        return self._taggers[language]
+
+
+def _read(name: str) -> bytes:
+    """Just past the limit at most, so that endless input is refused too."""
+    try:
+        if name == "-":
+            return sys.stdin.buffer.read(LARGEST_BYTES + 1)
+        with open_input(Path(name)) as file:
+            return file.read(LARGEST_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {name}: {error.strerror}.") from error

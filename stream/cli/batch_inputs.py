@@ -1,0 +1,81 @@
+"""Which files a batch takes, and what their results are called."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from disfl_stream.acoustic.errors import InputError
+
+
+@dataclass(frozen=True, slots=True)
+class Input:
+    name: str  # as it was given, or `-`
+    relative: Path  # within the folder that was given
+
+
+def find_inputs(names: Sequence[str], extensions: Collection[str], output_dir: Path | None) -> list[Input]:
+    """A folder stands for the files at any depth in it that have one of `extensions`."""
+    inputs: dict[object, Input] = {}
+    for name in names:
+        found = [Input(name, Path(Path(name).name))]
+        if name != "-" and os.path.isdir(name):  # noqa: PTH112  Path.is_dir raises on a name that is too long.
+            paths = [path for path in _walk(Path(name), output_dir) if path.suffix.lower() in extensions]
+            if not paths:
+                raise InputError(f"{name} holds no file that ends in one of {', '.join(extensions)}.")
+            found = [Input(str(path), path.relative_to(name)) for path in paths]
+        for entry in found:
+            inputs.setdefault(identity(Path(entry.name)), entry)
+    return list(inputs.values())
+
+
+def result_names(inputs: Sequence[Input], extension_of: Callable[[Path], str]) -> list[Path]:
+    """`talk.txt` for `talk.wav`. Those that would collide become `talk.wav.txt`, then `may/talk.wav.txt`."""
+    choices = [_choices(entry, extension_of(entry.relative)) for entry in inputs]
+    names = [next(remaining) for remaining in choices]
+    while True:
+        # Most disks on macOS and Windows ignore case.
+        counts = Counter(str(name).casefold() for name in names)
+        clashes = [index for index, name in enumerate(names) if counts[str(name).casefold()] > 1]
+        if not clashes:
+            return names
+        longer = [next(choices[index], names[index]) for index in clashes]
+        if longer == [names[index] for index in clashes]:
+            raise InputError(
+                f"The result of {inputs[clashes[0]].name} would share its name. Rename that file."
+            )
+        for index, name in zip(clashes, longer, strict=True):
+            names[index] = name
+
+
+def identity(path: Path) -> object:
+    """Equal for two names of one file."""
+    try:
+        status = path.stat()
+    except OSError:
+        return os.path.realpath(path)
+    return (status.st_dev, status.st_ino) if status.st_ino else os.path.realpath(path)
+
+
+def _choices(entry: Input, extension: str) -> Iterator[Path]:
+    relative = entry.relative
+    yield relative.parent / (relative.stem + extension)
+    name = relative.name
+    if relative.suffix.lower() != extension.lower():
+        yield relative.parent / (name := name + extension)
+    folders = Path(os.path.abspath(entry.name)).parts[1:-1]  # noqa: PTH100  Links are not to be followed.
+    for depth in range(len(relative.parts), len(folders) + 1):
+        yield Path(*folders[-depth:], name)
+
+
+def _walk(top: Path, output_dir: Path | None) -> Iterator[Path]:
+    def refuse(error: OSError) -> None:
+        raise InputError(f"Cannot read {error.filename}: {error.strerror}.")
+
+    results = output_dir and identity(output_dir)
+    for folder, inner, files in os.walk(top, onerror=refuse):
+        inner[:] = sorted(
+            name for name in inner if name[0] != "." and identity(Path(folder, name)) != results
+        )
+        yield from (Path(folder, name) for name in sorted(files) if name[0] != ".")

@@ -1,0 +1,1 @@
+"""Transcripts that already exist: reading them, labelling them and writing them back."""
