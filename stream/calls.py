@@ -25,7 +25,7 @@ from disfl_stream.updates import Line, Update
 
 LONGEST_CAPTION = 120  # characters; Teams' limit, and Zoom states none
 GATHER_S = 1.5  # Each request may show as a row of its own, so words wait this long for company.
-REQUEST_TIMEOUT_S = 2.0
+REQUEST_TIMEOUT_S = 3.0
 RETRY_FOR_S = 5.0
 STALE_S = 20.0  # A caption this late would only mislead.
 LAST_WORDS_S = 6.0

@@ -14,18 +14,16 @@ expect.set_options(timeout=PATIENCE_S * 1000)
 @contextmanager
 def chromium(microphone=None, flags=()):
     """`microphone` is a WAV file, which the browser's fake device plays once each time it is opened."""
-    flags = ["--disable-gpu", "--disable-quic", "--no-proxy-server", *flags]
+    flags = ["--disable-audio-output", "--disable-gpu", "--disable-quic", "--no-proxy-server", *flags]
     if microphone:
         flags += [
             "--use-fake-device-for-media-stream",
             "--use-fake-ui-for-media-stream",
             f"--use-file-for-fake-audio-capture={microphone}%noloop",
         ]
-    path = program("chromium")
-    with (
-        sync_playwright() as playwright,
-        playwright.chromium.launch(executable_path=path, args=flags) as browser,
-    ):
+    # A muted tab has no sound to share, so the loudspeakers are replaced instead.
+    options = {"executable_path": program("chromium"), "ignore_default_args": ["--mute-audio"]}
+    with sync_playwright() as playwright, playwright.chromium.launch(args=flags, **options) as browser:
         yield browser
 
 

@@ -1,4 +1,4 @@
-"""Reading in Chromium."""
+"""The page in Chromium."""
 
 import json
 import threading
@@ -12,13 +12,14 @@ from uuid import uuid4
 import pytest
 from playwright.sync_api import expect
 
+from bench.speech import save, say
 from disfl_stream.acoustic.words import Word
 from disfl_stream.levels import LabelledWord
 from disfl_stream.models.labels import Label
 from disfl_stream.server.access import Access, Role
 from disfl_stream.settling import Revision
 from disfl_stream.updates import End, Gap, Line, State, Status, Words
-from tests.browser import Relay, chromium, settled_text, visit
+from tests.browser import Relay, chromium, settled_text, start_speaking, visit
 from tests.support import SENTENCE, server, socket_to, speak_words, timed, wait_until
 
 PHONE = {"viewport": {"width": 360, "height": 640}, "is_mobile": True, "has_touch": True}
@@ -32,7 +33,11 @@ TWO_FRAMES = "() => new Promise((done) => requestAnimationFrame(() => requestAni
 
 @pytest.fixture(scope="module")
 def browser():
-    with chromium(flags=[f"--host-resolver-rules=MAP {NETWORK_NAME} 127.0.0.1"]) as opened:
+    flags = [
+        f"--host-resolver-rules=MAP {NETWORK_NAME} 127.0.0.1",
+        "--auto-select-tab-capture-source-by-title=Meeting",
+    ]
+    with chromium(flags=flags) as opened:
         yield opened
 
 
@@ -250,6 +255,19 @@ def test_the_level_and_the_struck_view_apply_to_the_whole_meeting(page, running,
     assert download(page, "Text") == "Ann: I think we need three.\n"
 
 
+def test_a_line_that_ends_while_the_struck_view_is_off_is_whole_when_it_is_on_again(page, running, room):
+    with Speaker(running, room, None) as speaker:
+        page.keyboard.press("r")
+        speaker.say("We start|to")
+        expect_paragraphs(page, "We start to")
+        page.keyboard.press("r")
+        speaker.say("We start at nine.")
+        expect_paragraphs(page, "We start at nine.")
+        page.keyboard.press("r")
+        speaker.say("Sharp.")
+        expect_paragraphs(page, "We start at nine. Sharp.")
+
+
 def test_the_keyboard_sets_the_look_which_is_remembered(page, running, room):
     def look():
         size = page.evaluate("parseFloat(getComputedStyle(scroller).fontSize)")
@@ -389,6 +407,23 @@ def test_a_shared_link_reads_on_a_phone_and_a_wrong_one_says_why(browser):
             expect(page.get_by_role("alert")).to_contain_text("needs its token")
             expect_state(page, "Disconnected")
             assert settled_text(page) == ""
+
+
+def test_a_tab_is_captioned_until_it_is_closed(browser, running, room, tmp_path):
+    save(tmp_path / "speech.wav", say(SENTENCE))
+    (tmp_path / "index.html").write_text('<title>Meeting</title><audio src="speech.wav" loop></audio>')
+    with other_site(tmp_path) as port, visit(browser, running.port, f"?room={room}") as page:
+        meeting = page.context.new_page()
+        meeting.goto(f"http://127.0.0.1:{port}/")
+        page.bring_to_front()
+        start_speaking(page, "Remote", "tab")
+        expect(page.locator("#tab")).to_contain_text("Sending")
+        meeting.evaluate("document.querySelector('audio').play()")
+        expect(page.locator("#captions")).to_contain_text("budget")
+        expect(page.locator(".speaker").first).to_have_text("Remote")
+        meeting.close()
+        expect(page.get_by_role("alert")).to_contain_text("no longer captioned")
+        expect_state(page, "Waiting")
 
 
 def test_the_page_asks_for_the_screen_to_stay_on(page):

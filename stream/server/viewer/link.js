@@ -38,6 +38,7 @@ export class Link {
     this.close();
     const url = this.#owner.url();
     const socket = (this.#socket = new WebSocket(url.href.replace(/^http/, "ws")));
+    const startedAt = performance.now();
     let hasOpened = false;
     let error = null;
     this.#after(ANSWER_MS, () => this.#drop());
@@ -47,7 +48,8 @@ export class Link {
     };
     socket.onmessage = ({ data }) => {
       const event = JSON.parse(data);
-      if (event.type === "hello") this.#retryMs = FIRST_RETRY_MS;
+      // Only a socket that has lasted earns a quick retry: a server may greet us and fail, again and again.
+      if (performance.now() - startedAt > LONGEST_RETRY_MS) this.#retryMs = FIRST_RETRY_MS;
       if (event.type === "error") error = event;
       this.#watch();
       this.#owner.onEvent(event);

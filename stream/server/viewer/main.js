@@ -73,10 +73,12 @@ if (!isOverlay) {
   setUpSaving(captions, currentLevel);
   setUpSpeaking(subscription, transcript);
   keepAwake();
+  byId("notice").addEventListener("click", () => showNotice(""));
   // The arrow keys scroll at once. The focus ring waits until someone moves the focus.
   byId("scroller").focus();
   document.addEventListener("keydown", ({ key, target }) => {
     if (key === "Tab") byId("scroller").classList.add("tabbed");
+    if (key === "Escape") showNotice("");
     if (key === "End" && target.type !== "text") scrolling.toEnd();
   });
 }

@@ -23,7 +23,8 @@ export class Transcript {
   reviseLine({ line: number, source: sourceNumber, speaker, start, end, range, settled, pending, done }, language) {
     const source = this.#source(sourceNumber);
     const line = this.#entry(number, { epoch: this.#epoch, source: sourceNumber, speaker, language });
-    const words = this.withWords ? source.wordsOf(...range) : { words: line.words };
+    // Words from before the subscription stopped carrying them are whole only if their line was finished.
+    const words = this.withWords ? source.wordsOf(...range) : { words: line.done ? line.words : undefined };
     if (line.done && line.settled === settled && Boolean(line.words) === Boolean(words.words)) return;
     this.#update(line, { start, end, first: range[0], settled, pending, done, ...words });
     if (!done) source.open = line;
