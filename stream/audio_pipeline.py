@@ -46,12 +46,12 @@ class AudioPipeline:
         return self._offset_s + to_seconds(self._heard)
 
     @property
-    def settled_s(self) -> Seconds:
-        """How much of the audio fed holds only settled words."""
+    def settled_until(self) -> Seconds:
+        """Every word before this time is settled."""
         settled_until = self._offset_s + to_seconds(self._recogniser.committed_until)
         if (word := self._words.first_open) and word.start is not None:
             settled_until = min(settled_until, word.start)
-        return self.audio_time(settled_until)
+        return settled_until
 
     def audio_time(self, time: Seconds) -> Seconds:
         """Where a recent time on the room's clock lies in the audio fed, which lacks the idle spells."""

@@ -42,8 +42,8 @@ class EventView:
                 return _event("status", source, speaker=speaker, state=state.value, **details)
             case Gap(_, gap_start, gap_end, reason):
                 return _event("gap", source, start=gap_start, end=gap_end, reason=reason)
-            case Ack(_, seconds):
-                return {"type": "ack", "seconds": _rounded(seconds)}
+            case Ack(_, seconds, time):
+                return {"type": "ack", "seconds": _rounded(seconds), "time": _rounded(time)}
             case Failure(_, code, message):
                 return error_event(code, message) | {"source": source}
             case End():

@@ -194,11 +194,12 @@ class AudioSource(Source[AudioPipeline]):
         updates = (
             self._hear(time.monotonic() - oldest.due_at) if isinstance(oldest, _Chunk) else super()._work()
         )
-        settled_s = self.pipeline.settled_s
+        settled_until = self.pipeline.settled_until
+        settled_s = self.pipeline.audio_time(settled_until)
         is_last = bool(updates) and isinstance(updates[-1], End)
         if settled_s > self._acked_s + (0.0 if is_last or oldest is None else _ACK_EVERY_S) + 1e-3:
             self._acked_s = settled_s
-            ack = Ack(self.pipeline.origin, settled_s)
+            ack = Ack(self.pipeline.origin, settled_s, settled_until)
             return [*updates[:-1], ack, updates[-1]] if is_last else [*updates, ack]
         return updates
 

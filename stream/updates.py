@@ -94,10 +94,11 @@ class Gap:
 
 @dataclass(frozen=True, slots=True)
 class Ack:
-    """For the sender alone: how much of its audio is settled."""
+    """For the sender alone: how much of its audio is settled, and where that is on the room's clock."""
 
     origin: Origin
     seconds: Seconds
+    time: Seconds
 
 
 @dataclass(frozen=True, slots=True)

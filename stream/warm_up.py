@@ -1,6 +1,7 @@
 """Loads the models, and times them to see how many speakers the machine can carry."""
 
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -18,8 +19,10 @@ _PASS_IN_TIMED_PASSES = 3.0  # A real pass also decodes its words and labels the
 
 def warm_up(settings: Settings) -> int:
     """Gives the number of speakers that fit when each takes its longest step."""
-    load_tagger(settings.tagger, settings.language).tag([Word("ready")])
-    engine, _ = load_engine(settings.model, settings.language, settings.device, settings.keyterms)
+    with ThreadPoolExecutor(1) as pool:
+        tagging = pool.submit(lambda: load_tagger(settings.tagger, settings.language).tag([Word("ready")]))
+        engine, _ = load_engine(settings.model, settings.language, settings.device, settings.keyterms)
+        tagging.result()
     noise = np.random.default_rng(0).normal(0, 0.01, to_samples(MOST_NEW_AUDIO_S)).astype(np.float32)
     timings = []
     for start in range(2):

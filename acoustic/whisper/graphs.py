@@ -97,9 +97,12 @@ class _Graph:
     def memory(self, name: str) -> str:
         return self.input(name, self._heads, None, self._width // self._heads)
 
-    def output(self, tensor: str, name: str) -> None:
-        self._graph.node.append(helper.make_node("Identity", [tensor], [name]))
+    def output(self, tensor: str, name: str) -> str:
+        """Renames a tensor that nothing uses yet. Passing it through an Identity would copy it."""
+        (node,) = (node for node in self._graph.node if node.output == [tensor])
+        node.output[0] = name
         self._graph.output.append(helper.make_tensor_value_info(name, TensorProto.FLOAT, None))
+        return name
 
     def constant(self, array: NDArray[Any]) -> str:
         name = f"constant{len(self._graph.initializer)}"
@@ -161,8 +164,8 @@ class _Graph:
         queries, *new = self.project_to_heads(normed, *(f"{name}.self_attn.{part}_proj" for part in "qkv"))
         joined = []
         for part, tensor in zip(("keys", "values"), new, strict=True):
-            joined.append(self.op("Concat", self.memory(f"past_{part}{layer}"), tensor, axis=1))
-            self.output(joined[-1], f"present_{part}{layer}")
+            present = self.op("Concat", self.memory(f"past_{part}{layer}"), tensor, axis=1)
+            joined.append(self.output(present, f"present_{part}{layer}"))
         keys, values = joined
         return self.op("Add", hidden, self.attend(queries, keys, values, bias, f"{name}.self_attn")[0])
 

@@ -20,7 +20,7 @@ from disfl_stream.acoustic.whisper.silence import read_silence, write_silence
 from disfl_stream.acoustic.whisper.vocabulary import ENGLISH_ONLY_SIZE, Vocabulary
 
 DEVICES = ("cpu", "cuda")
-ONNX_FORM = "onnx-1"  # Count up when the graphs change, so that cached ones are not used.
+ONNX_FORM = "onnx-2"  # Count up when the graphs change, so that cached ones are not used.
 
 _loading = threading.Lock()
 

@@ -66,7 +66,7 @@ def parse(argv: list[str]) -> argparse.Namespace:
 
     add = parser.add_argument_group("captions").add_argument
     add("--level", choices=LEVELS, default="standard", help="how much is removed (default standard)")
-    add("--language", default="en", help="the spoken language (default en)")
+    add("--language", help="the spoken language (default en)")
     add(
         "--keyterm",
         action="append",
@@ -135,6 +135,7 @@ def parse(argv: list[str]) -> argparse.Namespace:
 
         print(f"disfl-stream {version('disfl-stream')}")
         parser.exit()
+    options.given_language, options.language = options.language, options.language or "en"
     options.mode = _mode(options, parser)
     return options
 

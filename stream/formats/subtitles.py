@@ -16,7 +16,7 @@ _CUE_END = re.compile(r"--> (?:(\d+):)?(\d\d):(\d\d)[.,](\d{3})")
 _SRT_MARKUP = re.compile(r"(<(?=/?[A-Za-z])|\{(?=\\)|--(?=>))")
 
 
-class _SubtitleWriter(Writer):
+class SubtitleWriter(Writer):
     """A cue waits while an open line of another source starts before it, so that cues are in start order."""
 
     def __init__(self, style: Style) -> None:
@@ -64,7 +64,7 @@ class _SubtitleWriter(Writer):
         for cue, line, end in ready:
             start = self._last_start = max(cue.start, self._last_start)
             self._written += 1
-            times = (_timestamp(time + self._offset_s) for time in (start, max(end, start + 0.01)))
+            times = (timestamp(time + self._offset_s) for time in (start, max(end, start + 0.01)))
             parts.append(self._block(" --> ".join(times), "\n".join(cue.rows), line))
         return "".join(parts)
 
@@ -75,7 +75,7 @@ class _SubtitleWriter(Writer):
         raise NotImplementedError
 
 
-class VttWriter(_SubtitleWriter):
+class VttWriter(SubtitleWriter):
     def begin(self, existing: str = "") -> str:
         return super().begin(existing) if existing else "WEBVTT\n\n"
 
@@ -85,7 +85,7 @@ class VttWriter(_SubtitleWriter):
         return f"{timing}\n{voice}{html.escape(text, quote=False)}\n\n"
 
 
-class SrtWriter(_SubtitleWriter):
+class SrtWriter(SubtitleWriter):
     _speaker: str | None = None
 
     def _lead(self, line: Line) -> str:
@@ -101,6 +101,6 @@ class SrtWriter(_SubtitleWriter):
         return f"{self._written}\n{timing.replace('.', ',')}\n{inert}\n\n"
 
 
-def _timestamp(seconds: Seconds) -> str:
+def timestamp(seconds: Seconds) -> str:
     minutes, milliseconds = divmod(round(seconds * 1000), 60_000)
     return f"{minutes // 60:02}:{minutes % 60:02}:{milliseconds / 1000:06.3f}"

@@ -10,7 +10,12 @@ from disfl_stream.levels import Level
 from disfl_stream.room import Room
 from disfl_stream.server.query import Query
 
-_MEDIA_TYPES = {".vtt": "text/vtt", ".srt": "application/x-subrip", ".jsonl": "application/jsonl"}
+_MEDIA_TYPES = {
+    ".csv": "text/csv",
+    ".vtt": "text/vtt",
+    ".srt": "application/x-subrip",
+    ".jsonl": "application/jsonl",
+}
 
 
 def respond(status: HTTPStatus, body: bytes, media_type: str) -> Response:

@@ -1,0 +1,73 @@
+"""`python -m bench CLIPS`: measures what the docs publish, and writes it to bench/results."""
+
+import argparse
+import json
+import os
+import platform
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command does, and before numpy loads
+
+from bench import commands, live, load, recognition, tagging
+from bench.clips import CLEAR, load_clips
+from bench.plot import draw_delays
+from bench.scoring import Figures
+from disfl_stream.sources import CORES
+
+HERE = Path(__file__).parent
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
+    parser.add_argument("clips", type=Path, help="a folder of NAME.flac or .wav, NAME.txt and NAME.words.tsv")
+    parser.add_argument("--corpora", type=Path, help="a folder of unpacked corpora, for the tagger's figures")
+    parser.add_argument("--only", nargs="+", metavar="PART", help="run these parts alone")
+    parser.add_argument("--results", type=Path, default=HERE / "results")
+    options = parser.parse_args()
+    clips = load_clips(options.clips, CLEAR) or load_clips(options.clips)
+    if not clips:
+        parser.error(f"{options.clips} holds no clip with a reference")
+
+    parts: dict[str, Callable[[], Figures]] = {
+        "live": lambda: {"disfl-stream base.en": live.measure_ours(clips, "base.en")},
+        "peer": lambda: {
+            f"WhisperLiveKit {model}": live.measure_peer(clips, model) for model in ("base.en", "tiny.en")
+        },
+        "accuracy": lambda: recognition.measure_accuracy(clips, "base.en"),
+        "sizes": lambda: recognition.measure_sizes(clips, ("tiny.en", "base.en", "small")),
+        "fluent": lambda: recognition.measure_fluent(load_clips(options.clips, ("libri", "lj_")) or clips),
+        "workplace": recognition.measure_workplace,
+        "commands": lambda: commands.measure_commands(clips),
+        "speakers": lambda: load.measure_speakers(clips, (4 * CORES, 10 * CORES), 25),
+        "overload": lambda: load.measure_speakers(clips, (30 * CORES,), 300),
+        "viewers": lambda: load.measure_viewers(clips),
+        "long-speech": lambda: load.measure_long_speech(clips),
+        "long-words": lambda: load.measure_long_words(clips),
+    }
+    if options.corpora:
+        parts["tagging"] = lambda: tagging.measure(options.corpora)
+    if unknown := set(options.only or ()) - set(parts):
+        parser.error(f"unknown part {min(unknown)}: choose from {', '.join(parts)}")
+
+    options.results.mkdir(exist_ok=True)
+    machine = {"machine": f"{platform.system()} {platform.machine()}, {CORES} cores"}
+    for name in options.only or parts:
+        figures = parts[name]()
+        text = json.dumps(figures | machine, indent=1)
+        text = re.sub(r"\[[^][{}]*\]", lambda match: " ".join(match[0].split()), text)  # a list to a line
+        (options.results / f"{name}.json").write_text(text + "\n")
+        print(name, re.sub(r',\s*"percentiles": .*', "", text), flush=True)
+    compared = [options.results / f"{name}.json" for name in ("live", "peer")]
+    if options.results == HERE / "results" and all(path.exists() for path in compared):
+        systems = {
+            name: each
+            for path in compared
+            for name, each in json.loads(path.read_text()).items()
+            if name != "machine"
+        }
+        draw_delays(systems, HERE.parent / "docs" / "images" / "delay.png")
+
+
+main()
