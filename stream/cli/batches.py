@@ -24,6 +24,8 @@ from disfl_stream.cli.whole_file import WholeFile
 from disfl_stream.formats.catalogue import EXTENSIONS
 from disfl_stream.formats.table import FileStyle
 from disfl_stream.levels import Level
+from disfl_stream.models.labels import Tagger
+from disfl_stream.models.loading import load_tagger
 from disfl_stream.transcripts.checks import without_controls
 
 _FORM_BY_EXTENSION = {extension: form for form, extension in EXTENSIONS.items()} | {".json": "json"}
@@ -80,6 +82,14 @@ def style_of(name: str, options: argparse.Namespace) -> FileStyle:
     return FileStyle(
         Level(options.level), with_prosody=options.prosody, epoch=epoch, file=without_controls(name)
     )
+
+
+def announced_tagger(choice: str, language: str) -> Tagger:
+    """Says so if it is not the tagger that was asked for."""
+    tagger = load_tagger(choice, language)
+    if tagger.reason:
+        report(DisflError(tagger.reason))
+    return tagger
 
 
 def run_batch(options: argparse.Namespace, worker: Worker) -> int:
@@ -194,7 +204,8 @@ class _Batch:
             counted = share
 
         for collector in self._collectors:
-            job.collected.append(parts := [])
+            parts: list[str] = []
+            job.collected.append(parts)
             job.targets.append(Target(collector.form, collector.is_file, collector.existing, parts.append))
         job.tally = Tally() if self._options.stats else None
         try:

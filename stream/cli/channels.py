@@ -35,7 +35,7 @@ class Channels:
         if len(self._pipelines) == 1:
             return updates
         passed = self._hold(updates)
-        settled = (pipeline.settled_s for pipeline in self._pipelines)
+        settled = (pipeline.settled_until for pipeline in self._pipelines)
         return passed + self._release(min((*settled, *self._open.values())))
 
     def finish(self) -> list[Update]:
@@ -47,7 +47,7 @@ class Channels:
 
     def _hold(self, updates: Sequence[Update]) -> list[Update]:
         """Gives those that need not wait."""
-        passed = []
+        passed: list[Update] = []
         for update in updates:
             if isinstance(update, Line):
                 self._open.pop(update.origin, None)

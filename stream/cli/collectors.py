@@ -36,10 +36,10 @@ class Collector:
             # As bytes, so that the line ends of a transcript stay as they are on any system.
             sys.stdout.buffer.write(text.encode())
             sys.stdout.buffer.flush()
-        except BrokenPipeError:
-            raise
         except OSError as error:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or Python tries again at exit.
+            if isinstance(error, BrokenPipeError):
+                raise
             raise OutputError(f"Cannot write the output: {error.strerror}.") from error
 
 

@@ -10,7 +10,7 @@ from disfl_stream.acoustic.samples import SAMPLE_RATE
 from disfl_stream.acoustic.whisper.loading import load_engine
 from disfl_stream.cli.arguments import settings_of
 from disfl_stream.cli.audio_input import open_audio
-from disfl_stream.cli.batches import Job, Worker, run_batch, style_of
+from disfl_stream.cli.batches import Job, Worker, announced_tagger, run_batch, style_of
 from disfl_stream.cli.channels import Channels
 from disfl_stream.cli.keys import stop_requests
 from disfl_stream.cli.main import INTERRUPTED, report
@@ -85,6 +85,7 @@ class _Transcriber(Worker):
         """A first download has a progress bar of its own."""
         settings = self._settings
         load_engine(settings.model, settings.language, settings.device, settings.keyterms)
+        announced_tagger(settings.tagger, settings.language)
 
     def work(self, job: Job, set_progress: Callable[[float], None], stop: threading.Event) -> None:
         recording = _Recording(job.name, self._options)

@@ -5,25 +5,28 @@ import codecs
 import sys
 import threading
 from collections.abc import Callable
+from contextlib import nullcontext
+from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from disfl_stream.acoustic.errors import InputError
-from disfl_stream.cli.batches import Job, Worker, run_batch
+from disfl_stream.cli.batches import Job, Worker, announced_tagger, run_batch
 from disfl_stream.cli.main import report
 from disfl_stream.inputs.files import open_input
 from disfl_stream.models.labels import Tagger
-from disfl_stream.models.loading import load_tagger
 from disfl_stream.settings import language_code
+from disfl_stream.transcripts.checks import LARGEST_MB
 from disfl_stream.transcripts.conversion import check_conversion, convert, utterance_lines
 from disfl_stream.transcripts.labelling import label
-from disfl_stream.transcripts.reading import FORM_BY_EXTENSION, LARGEST_BYTES, located, read_transcript
+from disfl_stream.transcripts.reading import FORM_BY_EXTENSION, located, read_transcript
 
 _LONGEST_LANGUAGE = 32
 
 
 def run(options: argparse.Namespace) -> int:
-    if options.channels or options.encoding or options.sample_rate:
-        raise InputError("--channels, --encoding and --sample-rate are for audio, not for --text.")
+    if options.channels or options.encoding or options.sample_rate or options.speaker:
+        raise InputError("--channels, --encoding, --sample-rate and --speaker are for audio, not for --text.")
     return run_batch(options, _Cleaner(options))
 
 
@@ -49,27 +52,26 @@ class _Cleaner(Worker):
         labelled = label(transcript, self._tagger_for)
         for target in job.targets:
             form = target.form or transcript.form
-            text = convert(labelled, form, job.style, self._language, target.is_file, target.existing)
+            text = convert(labelled, form, job.style, self._language_for, target.is_file, target.existing)
             is_copy = target.is_file and form == transcript.form and not target.existing
             target.write("\ufeff" * (is_copy and data.startswith(codecs.BOM_UTF8)) + text)
         if job.tally:
             job.tally.take([*utterance_lines(labelled)])
 
+    def _language_for(self, stated: str | None) -> str:
+        return self._language if self._options.given_language or not stated else stated[:_LONGEST_LANGUAGE]
+
     def _tagger_for(self, stated: str | None) -> Tagger:
-        language = (stated or self._language)[:_LONGEST_LANGUAGE]
+        language = self._language_for(stated)
         if language not in self._taggers:
-            tagger = self._taggers[language] = load_tagger(self._options.tagger, language)
-            if tagger.name == "none":
-                report(InputError(tagger.reason or ""))
+            self._taggers[language] = announced_tagger(self._options.tagger, language)
         return self._taggers[language]
 
 
 def _read(name: str) -> bytes:
     """Just past the limit at most, so that endless input is refused too."""
     try:
-        if name == "-":
-            return sys.stdin.buffer.read(LARGEST_BYTES + 1)
-        with open_input(Path(name)) as file:
-            return file.read(LARGEST_BYTES + 1)
+        with nullcontext(sys.stdin.buffer) if name == "-" else open_input(Path(name)) as file:
+            return b"".join(islice(iter(partial(file.read, 1 << 20), b""), LARGEST_MB + 1))
     except OSError as error:
         raise InputError(f"Cannot read {name}: {error.strerror}.") from error

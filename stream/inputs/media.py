@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 import av
 import numpy as np
+from av.container import InputContainer
 
 from disfl_stream.acoustic.errors import InputError
 from disfl_stream.acoustic.pcm import CHANNELS, SAMPLE_RATES, PcmDecoder, Resampler
@@ -38,8 +39,9 @@ class Media:
         self._name = name
         self._fills_gaps = fills_gaps
         self._is_stream, self._is_cut = True, False
+        self._container: InputContainer
         try:
-            if isinstance(file, io.IOBase) and file.seekable():
+            if isinstance(file, io.RawIOBase | io.BufferedIOBase) and file.seekable():
                 self._is_stream, self._is_cut = False, _is_cut_wav(file)
                 self._container = av.open(file, "r", options=_OPTIONS)
             else:
@@ -159,10 +161,10 @@ class Media:
         return name in self._container.format.name.split(",")
 
 
-def _is_cut_wav(file: io.IOBase) -> bool:
+def _is_cut_wav(file: io.RawIOBase | io.BufferedIOBase) -> bool:
     """FFmpeg shortens such a file's duration without a word. A length from 2 GB on means "unknown"."""
     at = file.tell()
-    head, size = file.read(8), file.seek(0, os.SEEK_END) - at
+    head, size = file.read(8) or b"", file.seek(0, os.SEEK_END) - at
     file.seek(at)
     return head[:4] == b"RIFF" and size + _WAV_SLACK_BYTES < int.from_bytes(head[4:], "little") < 0x7FFF_0000
 

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import count
 
@@ -19,6 +19,7 @@ from disfl_stream.transcripts.labelling import Labelled
 from disfl_stream.transcripts.transcript import Speaker, Transcript
 from disfl_stream.updates import End, Gap, Line, Origin, State, Status, Update, Words
 
+_LanguageChoice = Callable[[str | None], str]  # from the stated language to the one that is used
 _WORDS_AT_ONCE = 256  # The line cutter's cost grows with what it holds.
 
 
@@ -31,8 +32,10 @@ def check_conversion(transcript: Transcript, form: str, is_appended: bool) -> No
         raise InputError(f"it lacks the times that {form} needs. Use text, jsonl, csv or brackets.")
 
 
-def convert(labelled: Labelled, form: str, style: Style, language: str, is_file: bool, existing: str) -> str:
-    """What follows the `existing` text. `language` stands for one that the transcript does not state."""
+def convert(
+    labelled: Labelled, form: str, style: Style, tagged_as: _LanguageChoice, is_file: bool, existing: str
+) -> str:
+    """What follows the `existing` text."""
     transcript = labelled.transcript
     if transcript.rewrite and form == transcript.form and (form == "text" or not existing):
         return "\n" * (existing[-1:] not in "\n") + transcript.rewrite(labelled.kept(style.level))
@@ -45,7 +48,7 @@ def convert(labelled: Labelled, form: str, style: Style, language: str, is_file:
     elif form in ("csv", "brackets"):
         updates = [*utterance_lines(labelled)]
     else:
-        updates = [*_as_if_live(labelled, language)]
+        updates = [*_as_if_live(labelled, tagged_as)]
     return writer.begin(existing) + writer.write(updates) + writer.end()
 
 
@@ -69,13 +72,13 @@ def _cleaned_cues(labelled: Labelled, level: Level) -> Iterator[Line]:
         yield Line(origins[said.speaker], number, 0, words, len(words), done=True)
 
 
-def _as_if_live(labelled: Labelled, language: str) -> Iterator[Update]:
+def _as_if_live(labelled: Labelled, tagged_as: _LanguageChoice) -> Iterator[Update]:
     transcript = labelled.transcript
     origins = _origins(transcript)
     for speaker, origin in origins.items():
         if tagger := labelled.taggers.get(speaker.language):
             yield Status(
-                origin, State.LISTENING, speaker.language or language, tagger.name, tagger.reason, 0.0
+                origin, State.LISTENING, tagged_as(speaker.language), tagger.name, tagger.reason, 0.0
             )
     gaps = [Gap(origins[gap.speaker], gap.start, gap.end, gap.reason) for gap in transcript.gaps]
     gaps.sort(key=lambda gap: -gap.start)

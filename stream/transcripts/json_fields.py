@@ -6,8 +6,10 @@ from typing import Any
 from disfl_stream.acoustic.errors import InputError
 from disfl_stream.acoustic.words import Seconds
 from disfl_stream.transcripts.checks import LATEST_TIME_S, without_controls
+from disfl_stream.transcripts.speakers import spelled_alike
 
 DEEPEST_NESTING = 32
+MOST_VALUES = 25_000_000
 _TOO_DEEP = f"the JSON is nested more than {DEEPEST_NESTING} deep."
 
 Object = dict[str, Any]
@@ -15,6 +17,8 @@ Object = dict[str, Any]
 
 def parse_json(text: str) -> Any:
     """A fault in the syntax is left to the caller, as a `JSONDecodeError`."""
+    if sum(map(text.count, ",[{")) > MOST_VALUES:
+        raise InputError(f"the JSON holds more than {MOST_VALUES:,} values. Split it into several files.")
     try:
         value = json.loads(text)
     except RecursionError:
@@ -57,7 +61,7 @@ def name_in(fields: Object, name: str) -> str | None:
     value = fields.get(name)
     if value is None:
         return None
-    return " ".join(string(str(value) if type(value) is int else value, name).split()) or None
+    return spelled_alike(string(str(value) if type(value) is int else value, name))
 
 
 def times(start: Any, end: Any, per_second: int = 1) -> tuple[Seconds, Seconds] | tuple[None, None]:

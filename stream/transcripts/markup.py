@@ -60,7 +60,7 @@ class Markup:
 
 NO_MARKUP = Markup(r"(?!)")
 VTT_MARKUP = Markup(r"</?[A-Za-z0-9][^<>\r\n]{0,300}>", has_entities=True)
-SRT_MARKUP = Markup(r"</?(?i:[bisuv]|font)(?: [^<>\r\n]{0,300})?>|\{\\[^{}\r\n]{0,300}\}")
+SRT_MARKUP = Markup(r"</?(?i:[bisuv]|font)(?:[^\S\r\n][^<>\r\n]{0,300})?>|\{\\[^{}\r\n]{0,300}\}")
 
 
 def spliced(text: str, edits: Iterable[tuple[int, int, str]]) -> str:

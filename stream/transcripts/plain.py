@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from disfl_stream.acoustic.words import Word
 from disfl_stream.transcripts.checks import CLOCK_TIME, check_length, clock_seconds
 from disfl_stream.transcripts.markup import NO_MARKUP, spliced
-from disfl_stream.transcripts.speakers import COLON, LABEL, names_among
+from disfl_stream.transcripts.speakers import COLON, LABEL, names_among, spelled_alike
 from disfl_stream.transcripts.transcript import Kept, Speaker, Transcript, Utterance
 
 _LINE = re.compile(r"\S[^\r\n]*")
@@ -29,7 +29,7 @@ def read_plain(text: str) -> Transcript:
     for head in _heads(text):
         is_named = _label(head) in names
         if is_named:
-            speaker = Speaker(_label(head))
+            speaker = Speaker(spelled_alike(_label(head)))
         begin = head.start("label") if head["label"] and not is_named else head.end()
         starts_anew |= bool(head["bullet"] or (not is_named and _BLANK_LINE.search(text, line_end, head.pos)))
         line_end = head.endpos

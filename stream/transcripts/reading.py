@@ -15,7 +15,6 @@ from disfl_stream.transcripts.subtitles import read_subtitles
 from disfl_stream.transcripts.transcript import Transcript
 from disfl_stream.transcripts.whisper import read_whisper
 
-LARGEST_BYTES = LARGEST_MB << 20
 FORM_BY_EXTENSION = {".txt": "text", ".vtt": "vtt", ".srt": "srt", ".json": "json", ".jsonl": "jsonl"}
 
 _READERS: dict[str, Callable[[str], Transcript]] = {
@@ -38,7 +37,7 @@ def read_transcript(data: bytes, name: str) -> Transcript:
     """The format is the one that the text opens with, or else the one that `name` ends in."""
     by_name = FORM_BY_EXTENSION.get(PurePath(name).suffix.lower())
     try:
-        if len(data) > LARGEST_BYTES:
+        if len(data) > LARGEST_MB << 20:
             raise InputError(f"it is larger than {LARGEST_MB} MB. Split it into several files.")
         # A crash can cut a log in the middle of a character.
         text = _decode(data, is_whole=by_name != "jsonl")

@@ -1,6 +1,7 @@
 """Tells `Ann Lee:` from `The problem is:`."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 
@@ -18,6 +19,11 @@ def names_among(labels: Iterable[str | None]) -> set[str]:
     """`labels` has an entry for each line. A name is written like one, or starts several lines."""
     counts = Counter(label for label in labels if label)
     return {label for label, count in counts.items() if _is_name(label, count)}
+
+
+def spelled_alike(name: str) -> str | None:
+    """One speaker is one, whichever way the spaces and accents of the name are encoded."""
+    return " ".join(unicodedata.normalize("NFC", name).split()) or None
 
 
 def _is_name(label: str, count: int) -> bool:

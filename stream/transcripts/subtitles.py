@@ -9,11 +9,11 @@ from disfl_stream.acoustic.words import Word
 from disfl_stream.transcripts.checks import check_length
 from disfl_stream.transcripts.cue_blocks import CueBlock, find_cues
 from disfl_stream.transcripts.markup import SRT_MARKUP, VTT_MARKUP, spliced, without_empty_elements
-from disfl_stream.transcripts.speakers import COLON, LABEL, names_among
+from disfl_stream.transcripts.speakers import COLON, LABEL, names_among, spelled_alike
 from disfl_stream.transcripts.transcript import Kept, Speaker, Transcript, Utterance
 
 _LANGUAGE = re.compile(r"^Language:[ \t]*([\w-]+)", re.MULTILINE | re.IGNORECASE)
-_VOICE = re.compile(r"<v(?:\.[^\s<>]{1,100})?[ \t]([^<>\r\n]{0,200})>")
+_VOICE = re.compile(r"<v(?:\.[^\s<>]{1,100})?[^\S\r\n]([^<>\r\n]{0,200})>")
 _VOICE_TAG = re.compile(r"</?v\b")
 _ROW = re.compile(r"\S[^\r\n]*")
 _DASH = r"[-–—][ \t]+|-(?=[^\W\d])|(?:>>|&gt;&gt;)[ \t]*"
@@ -104,7 +104,7 @@ class _Subtitles:
         return _Part(raw[:length], raw[length:], label, utterance)
 
     def _named(self, name: str) -> Speaker:
-        return Speaker(self._markup.text(name).strip() or None, self._nobody.language)
+        return Speaker(spelled_alike(self._markup.text(name)), self._nobody.language)
 
     def _row_heads(self, payload: str) -> Iterator[re.Match[str]]:
         return filter(None, (self._head.match(payload, *row.span()) for row in _ROW.finditer(payload)))

@@ -81,8 +81,8 @@ class _Document:
                     gone.update(map(id, _respell(entries, token.text, word)))
         for holder in (self._top, *self._segments):
             for name in (*_SEGMENT_LISTS, *_WORD_LISTS):
-                if isinstance(entries := holder.get(name), list):
-                    entries[:] = [entry for entry in entries if id(entry) not in gone]
+                if isinstance(listed := holder.get(name), list):
+                    listed[:] = [entry for entry in listed if id(entry) not in gone]
         if isinstance(whole := self._top.get("text"), str) and not any(
             s is self._top for s in self._segments
         ):
