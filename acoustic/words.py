@@ -59,5 +59,5 @@ def word_key(text: str) -> str:
 
 
 def expected_duration(key: str) -> Seconds:
-    """Roughly how long a word of this spelling takes. A digit is a word in itself."""
-    return 0.08 + sum(0.25 if character.isdigit() else 0.055 for character in key)
+    """Roughly how long a word of this spelling takes. A digit takes longer than a letter."""
+    return 0.09 + 0.045 * len(key) + 0.15 * sum(map(str.isdigit, key))

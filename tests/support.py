@@ -61,11 +61,11 @@ def assert_one_line_error(done, *phrases):
 
 
 @contextmanager
-def command(*arguments, env=None):
+def command(*arguments, env=None, stdin=subprocess.DEVNULL):
     """The running command, once it serves. Its `port` says where."""
     process = subprocess.Popen(
         [*COMMAND, "--port", "0", *map(str, arguments)],
-        stdin=subprocess.DEVNULL,
+        stdin=stdin,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         encoding="utf-8",

@@ -1,18 +1,21 @@
 """Whisper on ONNX Runtime. A pass computes only what the new audio is likely to have changed."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
 from disfl_stream.acoustic.samples import Floats
 from disfl_stream.acoustic.whisper.alignment import align
-from disfl_stream.acoustic.whisper.engine import EDGE_FRAMES, FRAME, Hypothesis, Request
+from disfl_stream.acoustic.whisper.engine import FRAME, Hypothesis, Request
 from disfl_stream.acoustic.whisper.network import Memory, Network, first_of
 from disfl_stream.acoustic.whisper.silence import SLOTS, Silence
 from disfl_stream.acoustic.whisper.vocabulary import Vocabulary
 
 OPEN_FRAMES = 20  # A frame is encoded again until this many have followed it.
 PAD_FRAMES = 8  # The silence nearest the speech does depend on it.
+GUESS_FRAMES = 4
+LAST_TOKEN_FRAMES = 0
 _LEAD_FRAMES = 2  # what the spectrogram and the convolutions need before a frame
 _MEL_RANGE = 2.0  # Whisper floors its input this far below the peak.
 
@@ -77,8 +80,15 @@ class OnnxEngine:
         rows = list(attention[anchor - kept : len(prefix) - kept + agreed])
         tokens, token = chosen[:agreed], chosen[agreed]
         while token != vocabulary.end and len(tokens) < request.budget:
-            at_edge = not request.is_final and rows[-1].argmax() >= frames - EDGE_FRAMES
-            if at_edge and (vocabulary.starts_word(token) or vocabulary.is_punctuation(token)):
+            frames_left = math.inf if request.is_final else frames - rows[-1].argmax()
+            if frames_left <= GUESS_FRAMES and (
+                vocabulary.starts_word(token) or vocabulary.is_punctuation(token)
+            ):
+                break
+            if frames_left <= LAST_TOKEN_FRAMES and not vocabulary.is_punctuation(token):
+                # No other token fits after this one, so the step that would look for it is saved.
+                tokens.append(token)
+                rows.append(np.eye(1, len(rows[-1]), frames, np.float32)[0])
                 break
             (following,), attention = self._step(len(prefix) + len(tokens), [token], bias)
             tokens.append(token)
