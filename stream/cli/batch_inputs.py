@@ -21,7 +21,7 @@ def find_inputs(names: Sequence[str], extensions: Collection[str], output_dir: P
     for name in names:
         found = [Input(name, Path(Path(name).name))]
         if name != "-" and os.path.isdir(name):  # noqa: PTH112  Path.is_dir raises on a name that is too long.
-            paths = [path for path in _walk(Path(name), output_dir) if path.suffix.lower() in extensions]
+            paths = list(_walk(Path(name), extensions, output_dir))
             if not paths:
                 raise InputError(f"{name} holds no file that ends in one of {', '.join(extensions)}.")
             found = [Input(str(path), path.relative_to(name)) for path in paths]
@@ -69,13 +69,14 @@ def _choices(entry: Input, extension: str) -> Iterator[Path]:
         yield Path(*folders[-depth:], name)
 
 
-def _walk(top: Path, output_dir: Path | None) -> Iterator[Path]:
-    def refuse(error: OSError) -> None:
-        raise InputError(f"Cannot read {error.filename}: {error.strerror}.")
-
+def _walk(top: Path, extensions: Collection[str], output_dir: Path | None) -> Iterator[Path]:
+    """A folder that cannot be listed is given like a file, so that it is reported and stops nothing."""
+    errors: list[OSError] = []
     results = output_dir and identity(output_dir)
-    for folder, inner, files in os.walk(top, onerror=refuse):
+    for folder, inner, files in os.walk(top, onerror=errors.append):
         inner[:] = sorted(
             name for name in inner if name[0] != "." and identity(Path(folder, name)) != results
         )
-        yield from (Path(folder, name) for name in sorted(files) if name[0] != ".")
+        paths = (Path(folder, name) for name in sorted(files) if name[0] != ".")
+        yield from (path for path in paths if path.suffix.lower() in extensions)
+    yield from (Path(error.filename) for error in errors)

@@ -19,7 +19,7 @@ from disfl_stream.formats.catalogue import writer_for
 from disfl_stream.formats.prosody import ProsodyWriter
 from disfl_stream.inputs.media import EXTENSIONS, batched
 from disfl_stream.settings import checked_name
-from disfl_stream.sources import CORES
+from disfl_stream.acoustic.whisper.sizing import CORES
 from disfl_stream.updates import Update
 
 

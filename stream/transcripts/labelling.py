@@ -10,7 +10,7 @@ from disfl_stream.levels import LabelledWord, Level
 from disfl_stream.mending import mend
 from disfl_stream.models.labels import Tagger
 from disfl_stream.settling import label_passages
-from disfl_stream.text import _runs_on
+from disfl_stream.text import runs_on
 from disfl_stream.transcripts.transcript import Kept, Speaker, Transcript, Utterance
 
 LONGEST_PAUSE_S = 5.0  # within a disfluency
@@ -101,7 +101,7 @@ def _carries_on(last: Utterance, following: Utterance, interjected_words: int) -
     # "Yes", a question, and "yes" again are two answers.
     if interjected_words and not (is_brief and len(last.words) > 1):
         return False
-    return _runs_on(last.words[-1].text, following.words[0].text)
+    return runs_on(last.words[-1].text, following.words[0].text)
 
 
 def _spread(words: Sequence[LabelledWord], start: Seconds, end: Seconds | None) -> list[LabelledWord]:

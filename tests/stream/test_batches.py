@@ -1,6 +1,7 @@
 """Many files, folders, where results go, and `--channels split`."""
 
 import json
+import os
 import signal
 import sys
 from itertools import groupby
@@ -79,6 +80,20 @@ def test_a_refusal_changes_no_file(cli, arguments, message):
     files = {"a.txt": UM, "b.vtt": ZOOM}
     assert_one_line_error(cli("--text", *arguments, files=files), message)
     assert tree(".") == files
+
+
+def test_a_folder_that_cannot_be_listed_stops_nothing(cli, monkeypatch):
+    scandir = os.scandir
+
+    def refuse_locked(path):
+        if Path(path).name == "locked":
+            raise PermissionError(13, "Permission denied", path)
+        return scandir(path)
+
+    monkeypatch.setattr(os, "scandir", refuse_locked)
+    done = cli("--text", "in", "--output-dir", "out", files={"in/locked/a.txt": UM, "in/z/b.txt": UM})
+    assert (done.returncode, tree("out")) == (1, {"z/b.txt": "Yes.\n"})
+    assert "locked" in done.stderr
 
 
 def test_an_empty_folder_is_reported(cli):
