@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from disfl_stream.acoustic.errors import InputError
 from disfl_stream.acoustic.samples import SAMPLE_RATE
 from disfl_stream.acoustic.whisper.loading import load_engine
+from disfl_stream.acoustic.whisper.sizing import CORES
 from disfl_stream.cli.arguments import settings_of
 from disfl_stream.cli.audio_input import open_audio
 from disfl_stream.cli.batches import Job, Worker, announced_tagger, run_batch, style_of
@@ -19,7 +20,6 @@ from disfl_stream.formats.catalogue import writer_for
 from disfl_stream.formats.prosody import ProsodyWriter
 from disfl_stream.inputs.media import EXTENSIONS, batched
 from disfl_stream.settings import checked_name
-from disfl_stream.acoustic.whisper.sizing import CORES
 from disfl_stream.updates import Update
 
 
@@ -84,8 +84,9 @@ class _Transcriber(Worker):
     def prepare(self) -> None:
         """A first download has a progress bar of its own."""
         settings = self._settings
-        load_engine(settings.model, settings.language, settings.device, settings.keyterms)
-        announced_tagger(settings.tagger, settings.language)
+        load_engine(settings.model, settings.languages, settings.device, settings.keyterms)
+        for language in settings.languages:
+            announced_tagger(settings.tagger, language)
 
     def work(self, job: Job, set_progress: Callable[[float], None], stop: threading.Event) -> None:
         recording = _Recording(job.name, self._options)

@@ -15,7 +15,7 @@ from disfl_stream.cli.batches import Job, Worker, announced_tagger, run_batch
 from disfl_stream.cli.main import report
 from disfl_stream.inputs.files import open_input
 from disfl_stream.models.labels import Tagger
-from disfl_stream.settings import language_code
+from disfl_stream.settings import Settings
 from disfl_stream.transcripts.checks import LARGEST_MB
 from disfl_stream.transcripts.conversion import check_conversion, convert, utterance_lines
 from disfl_stream.transcripts.labelling import label
@@ -35,7 +35,7 @@ class _Cleaner(Worker):
 
     def __init__(self, options: argparse.Namespace) -> None:
         self._options = options
-        self._language = language_code(options.language)
+        self._languages = Settings(options.language).languages
         self._taggers: dict[str, Tagger] = {}
 
     def work(self, job: Job, set_progress: Callable[[float], None], stop: threading.Event) -> None:
@@ -47,9 +47,9 @@ class _Cleaner(Worker):
         try:
             for target in job.targets:
                 check_conversion(transcript, target.form or transcript.form, bool(target.existing))
+            labelled = label(transcript, self._tagger_for)
         except InputError as error:
             raise located(name, error) from None
-        labelled = label(transcript, self._tagger_for)
         for target in job.targets:
             form = target.form or transcript.form
             text = convert(labelled, form, job.style, self._language_for, target.is_file, target.existing)
@@ -59,7 +59,12 @@ class _Cleaner(Worker):
             job.tally.take([*utterance_lines(labelled)])
 
     def _language_for(self, stated: str | None) -> str:
-        return self._language if self._options.given_language or not stated else stated[:_LONGEST_LANGUAGE]
+        is_one = len(self._languages) == 1
+        if stated and not (is_one and self._options.given_language):
+            return stated[:_LONGEST_LANGUAGE]
+        if not is_one:
+            raise InputError("it does not state its language. Give one, such as --language en.")
+        return self._languages[0]
 
     def _tagger_for(self, stated: str | None) -> Tagger:
         language = self._language_for(stated)

@@ -247,6 +247,13 @@ def test_a_stated_language_is_believed(cli, name, content):
     assert done.stdout == "Eu vi um carro.\n"
     assert "no tagger for the language 'pt" in done.stderr
     assert cli("--text", name, "--format", "text", "--language", "en").stdout == "Eu vi carro.\n"
+    assert cli("--text", name, "--format", "text", "--language", "auto").stdout == done.stdout
+
+
+@pytest.mark.parametrize("language", ["auto", "en,fr"])
+def test_a_language_is_not_guessed_from_text(cli, language):
+    done = cli("--text", "a.txt", "--language", language, files={"a.txt": PLAIN})
+    assert_one_line_error(done, "a.txt: it does not state its language")
 
 
 @pytest.mark.parametrize("form", [(), ("--format", "text"), ("--format", "csv"), ("--format", "brackets")])
