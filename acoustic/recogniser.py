@@ -1,5 +1,6 @@
 """Streaming recognition: when to run Whisper, and which of its words to commit."""
 
+import math
 import re
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -8,6 +9,7 @@ from itertools import pairwise
 
 from disfl_stream.acoustic.buffer import SpeechBuffer
 from disfl_stream.acoustic.guards import count_sound
+from disfl_stream.acoustic.language import LanguageChoice
 from disfl_stream.acoustic.samples import Floats, to_samples, to_seconds
 from disfl_stream.acoustic.whisper.engine import EDGE_FRAMES, FRAME, Engine, Request
 from disfl_stream.acoustic.whisper.vocabulary import CONTEXT_TOKENS, Vocabulary
@@ -34,7 +36,7 @@ class Pace:
     cut_at_s: Seconds
 
 
-LIVE = Pace(step_s=0.3, pause_s=0.4, margin_s=0.5, patience_s=4.0, cut_at_s=9.0)
+LIVE = Pace(step_s=0.3, pause_s=0.4, margin_s=0.5, patience_s=4.0, cut_at_s=7.0)
 RECORDED = Pace(step_s=12.0, pause_s=0.5, margin_s=1.5, patience_s=0.0, cut_at_s=0.0)
 
 
@@ -49,6 +51,7 @@ class Recognition:
     words: tuple[Word, ...]
     committed: int
     now: Seconds
+    language: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,12 +64,16 @@ class _Heard:
 
 
 class Recogniser:
-    def __init__(self, engine: Engine, vocabulary: Vocabulary, pace: Pace = LIVE) -> None:
+    def __init__(
+        self, engine: Engine, vocabulary: Vocabulary, pace: Pace = LIVE, choice: LanguageChoice | None = None
+    ) -> None:
         self.buffer = SpeechBuffer()
         self.is_speaking = False
         self._engine = engine
         self._vocabulary = vocabulary
         self._pace = pace
+        self._choice = choice  # until the language is decided
+        self._chosen_until = 0
         self._passed_at = 0
         self._spoke_at = -to_samples(LONG_PAUSE_S)
         self._context: list[int] = []
@@ -80,6 +87,14 @@ class Recogniser:
         """No word is still to come from the audio before this."""
         return self._open_from() if self.is_speaking else self.buffer.now
 
+    @property
+    def until_pass_s(self) -> Seconds:
+        """How much more audio makes a pass due, if the speech goes on."""
+        is_waiting = self.is_speaking and (
+            self._spoke_at > self._passed_at or self._spoke_at == self.buffer.now
+        )
+        return self._pace.step_s - to_seconds(self.buffer.now - self._passed_at) if is_waiting else math.inf
+
     def feed(self, samples: Floats) -> Iterator[Recognition]:
         buffer, piece = self.buffer, to_samples(MOST_NEW_AUDIO_S)
         for offset in range(0, len(samples), piece):
@@ -92,9 +107,8 @@ class Recogniser:
                 if quiet_s >= self._pace.pause_s:
                     yield from self.flush()
                 if quiet_s >= LONG_PAUSE_S:
-                    self._cut(len(self._committed), buffer.now - to_samples(PRE_ROLL_S))
-            is_due = to_seconds(buffer.now - self._passed_at) >= self._pace.step_s
-            if self.is_speaking and is_due and self._spoke_at > self._passed_at:
+                    self.forget_audio(buffer.now - to_samples(PRE_ROLL_S))
+            if self.until_pass_s <= 0:
                 yield from self._run_pass(is_final=False)
 
     def flush(self) -> Iterator[Recognition]:
@@ -104,12 +118,14 @@ class Recogniser:
             yield from self._run_pass(is_final=True)
             self._recent.clear()
 
-    def forget_audio(self) -> None:
-        """After a flush: what comes next does not follow on from what came before."""
-        self._cut(len(self._committed), self.buffer.now)
+    def forget_audio(self, until: int) -> None:
+        """Drop the audio of every committed word, and any more before `until`."""
+        self._cut(len(self._committed), until)
 
     def _run_pass(self, is_final: bool) -> Iterator[Recognition]:
         self._passed_at = self.buffer.now
+        if self._choice:
+            self._choose_language(self._choice, is_final)
         while True:
             was_fresh = not (self._context or self._committed)
             heard = self._hear(is_final)
@@ -122,13 +138,28 @@ class Recogniser:
                 break
             # Whisper hears the rest again without the audio before it, and at worst without the text too.
             is_stuck = was_fresh and (sound < len(heard) or self._open_from() == self.buffer.start)
-            self._cut(len(self._committed), self._open_from())
             if is_astray:
-                self._context.clear()
-                self._recent.clear()
+                self._start_afresh()
+            else:
+                self.forget_audio(self._open_from())
             if is_stuck:
                 break
         self._shorten_buffer()
+
+    def _choose_language(self, choice: LanguageChoice, is_final: bool) -> None:
+        fresh = self._chosen_until, self.buffer.now
+        self._chosen_until = self.buffer.now
+        choice.hear(self.buffer.audio(*fresh), self.buffer.speech_between(*fresh), is_final)
+        if choice.language != self._vocabulary.language:
+            self._vocabulary.set_language(choice.language)
+            self._start_afresh()
+        if choice.is_decided:
+            self._choice = None
+
+    def _start_afresh(self) -> None:
+        self.forget_audio(self._open_from())
+        self._context.clear()
+        self._recent.clear()
 
     def _hear(self, is_final: bool) -> list[_Heard]:
         """The words after the committed ones. The last of those gets its punctuation anew."""
@@ -195,10 +226,16 @@ class Recogniser:
         self._committed_count += count
         self._draft = heard[count:]
         return Recognition(
-            start, tuple(entry.word for entry in again + heard), self._committed_count, to_seconds(now)
+            start,
+            tuple(entry.word for entry in again + heard),
+            self._committed_count,
+            to_seconds(now),
+            self._vocabulary.language,
         )
 
     def _count_stable(self, heard: list[_Heard]) -> int:
+        if self._choice:
+            return 0
         needs_agreement = to_seconds(self.buffer.now - self._open_from()) < self._pace.patience_s
         latest_end = self.buffer.now - to_samples(self._pace.margin_s)
         for index, entry in enumerate(heard):
@@ -219,7 +256,7 @@ class Recogniser:
         # Sound in which Whisper finds no words must not fill its window.
         room = to_samples(LONGEST_BUFFER_S - self._pace.step_s - MOST_NEW_AUDIO_S)
         if buffer.now - buffer.start > room:
-            self._cut(len(self._committed), max(buffer.now - room // 2, self._open_from()))
+            self.forget_audio(max(buffer.now - room // 2, self._open_from()))
 
     def _cut(self, count: int, position: int) -> None:
         """Drop the audio before `position`. Its `count` words become context."""

@@ -14,7 +14,7 @@ from bench import commands, live, load, recognition, tagging
 from bench.clips import CLEAR, load_clips
 from bench.plot import draw_delays
 from bench.scoring import Figures
-from disfl_stream.sources import CORES
+from disfl_stream.acoustic.whisper.sizing import CORES
 
 HERE = Path(__file__).parent
 

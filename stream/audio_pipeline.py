@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from disfl_stream.acoustic.language import LanguageChoice
 from disfl_stream.acoustic.listener import Listener
 from disfl_stream.acoustic.recogniser import LIVE, LONG_PAUSE_S, RECORDED, Recogniser, Recognition
 from disfl_stream.acoustic.samples import Floats, to_samples, to_seconds
@@ -19,6 +20,8 @@ NO_SOUND_S = 3.0
 BEHIND_S = 2.0
 TICK_S = 0.1
 _PIECE_S = 1.5
+_SMALLEST_FEED_S = 0.02
+_QUIET_FEED_S = 0.12
 _REMEMBERED_SPELLS = 16
 _FULL_STOP_S = LONG_PAUSE_S + 0.5  # silence after which the recogniser holds no speech
 
@@ -29,9 +32,11 @@ class AudioPipeline:
         self.lag_s = 0.0  # how long the audio being fed has waited; set by whoever has the clock
         self._is_paused = False
         engine, vocabulary = load_engine(
-            settings.model, settings.language, settings.device, settings.keyterms
+            settings.model, settings.languages, settings.device, settings.keyterms
         )
-        self._recogniser = Recogniser(engine, vocabulary, LIVE if settings.is_live else RECORDED)
+        languages = settings.languages
+        choice = None if len(languages) == 1 else LanguageChoice(engine, languages, vocabulary.language)
+        self._recogniser = Recogniser(engine, vocabulary, LIVE if settings.is_live else RECORDED, choice)
         self._listener = Listener(self._recogniser, settings.prosody)
         self._words = WordPipeline(settings, origin)
         self._offset_s = origin.joined_s  # from the recogniser's clock to the room's
@@ -52,6 +57,11 @@ class AudioPipeline:
         if (word := self._words.first_open) and word.start is not None:
             settled_until = min(settled_until, word.start)
         return settled_until
+
+    @property
+    def wanted_s(self) -> Seconds:
+        """Feeding less audio than this costs more than it gains."""
+        return min(max(self._recogniser.until_pass_s, _SMALLEST_FEED_S), _QUIET_FEED_S)
 
     def audio_time(self, time: Seconds) -> Seconds:
         """Where a recent time on the room's clock lies in the audio fed, which lacks the idle spells."""
@@ -92,7 +102,7 @@ class AudioPipeline:
     def skip(self, samples: int, reason: str) -> list[Update]:
         updates = self.flush()
         start = self.now
-        self._recogniser.forget_audio()
+        self._recogniser.forget_audio(self._recogniser.buffer.now)
         self._offset_s += to_seconds(samples)
         return [*updates, Gap(self.origin, start, self.now, reason)]
 
@@ -119,6 +129,7 @@ class AudioPipeline:
                 replace(word, start=(word.start or 0) + shift, end=(word.end or 0) + shift)
                 for word in heard.words
             ]
+            self._words.set_language(heard.language)
             self._words.revise(heard.start, words, heard.committed)
             updates += self._words.tick(heard.now + shift, is_quiet=False)
         return updates

@@ -51,7 +51,7 @@ class Captioner(_Captioner):
         language: str = "en",
         *,
         level: str = Level.STANDARD,
-        model: str | None = None,
+        model: str = "auto",
         device: str = "cpu",
         tagger: str = "auto",
         prosody: bool = False,

@@ -19,6 +19,8 @@ _BATCH_WORDS = 32
 
 class OutsideWords:
     def __init__(self, settings: Settings, origin: Origin) -> None:
+        if len(settings.languages) != 1:
+            raise InputError("Words need one language, such as en: only audio can be detected.")
         self.origin = origin
         self._pipeline = WordPipeline(settings, origin)
         self._now = self._last_end = origin.joined_s

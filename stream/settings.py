@@ -14,8 +14,8 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 @dataclass(frozen=True, slots=True)
 class Settings:
-    language: str = "en"
-    model: str | None = None
+    language: str = "en"  # a code, several with commas between them, or auto
+    model: str = "auto"
     device: str = "cpu"
     tagger: str = "auto"
     prosody: bool = False
@@ -24,11 +24,17 @@ class Settings:
     is_live: bool = True  # A recording needs no drafts, and is faster and more accurate without them.
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "language", language_code(self.language))
+        object.__setattr__(self, "language", ",".join(self.languages) or "auto")
         for term in self.keyterms:
             checked_name(term, "A key term")
         if not 0 <= self.turn_pause_s <= _LONGEST_TURN_PAUSE_S:
             raise InputError(f"The turn pause must be 0 to {_LONGEST_TURN_PAUSE_S} seconds.")
+
+    @property
+    def languages(self) -> tuple[str, ...]:
+        """Those that may be spoken; none stands for any."""
+        tags = [] if self.language.lower() == "auto" else self.language.split(",")
+        return tuple(dict.fromkeys(language_code(tag.strip()) for tag in tags))
 
 
 def language_code(tag: str) -> str:

@@ -1,7 +1,6 @@
 """Gives the core a thread and a clock, so that whoever supplies a source never waits for recognition."""
 
 import logging
-import os
 import threading
 import time
 from collections import deque
@@ -15,6 +14,7 @@ import numpy as np
 from disfl_stream.acoustic.errors import DisflError, InputError
 from disfl_stream.acoustic.recogniser import MOST_NEW_AUDIO_S
 from disfl_stream.acoustic.samples import Floats, to_samples, to_seconds
+from disfl_stream.acoustic.whisper.sizing import CORES
 from disfl_stream.acoustic.words import Seconds
 from disfl_stream.audio_pipeline import NO_SOUND_S, TICK_S, AudioPipeline
 from disfl_stream.outside_words import OutsideWords
@@ -25,13 +25,11 @@ MOST_LAG_S = 3.5  # Live audio that has waited longer is skipped.
 MOST_BACKLOG_S = 30.0  # Past this, a sender must wait.
 MOST_COMMANDS = 8
 STALL_S = 0.8  # Audio that is this overdue is taken for silence.
-_BATCH_S = 0.06  # Waking for less costs more than it gains.
 _HEAD_START_S = 4.0  # what a sender keeps of its lead, once all that it sent has been heard
 _UPLOAD_LEAD_S = 8.0  # A sender this far ahead is not live, and nothing it sends is ever late.
 _ROOM_POLL_S = 0.02
 _ACK_EVERY_S = 0.5
 
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 # Sources queue for a core before they take their audio, so that under load each takes more at once.
 _cores = threading.Semaphore(CORES)
 _log = logging.getLogger(__name__)
@@ -186,7 +184,7 @@ class AudioSource(Source[AudioPipeline]):
         self.do(lambda pipeline: pipeline.set_paused(is_paused))
 
     def _has_work(self) -> bool:
-        return self._commands > 0 or to_seconds(self._backlog) >= _BATCH_S
+        return self._commands > 0 or to_seconds(self._backlog) >= self.pipeline.wanted_s
 
     def _work(self) -> Sequence[Update]:
         with self._changed:

@@ -25,7 +25,9 @@ class WordPipeline:
         self.origin = origin
         self.now = origin.joined_s
         self._settings = settings
-        self._tagger = load_tagger(settings.tagger, settings.language)
+        self._language = settings.language
+        # Until the language is detected there are no words, so any tagger will do.
+        self._tagger = load_tagger(settings.tagger, next(iter(settings.languages), "en"))
         self._settler = Settler(self._tagger)
         self._lines = LineCutter(origin)
         self._status: Status | None = None
@@ -40,6 +42,11 @@ class WordPipeline:
     def first_open(self) -> Word | None:
         """The first word that has not settled."""
         return next((entry.word for entry in self._turn[self._settled - self._turn_first :]), None)
+
+    def set_language(self, language: str) -> None:
+        if language != self._language:
+            self._language = language
+            self._tagger = self._settler.tagger = load_tagger(self._settings.tagger, language)
 
     def revise(self, start: int, words: Sequence[Word], committed: int) -> None:
         """Takes effect at the next `tick` or `flush`."""
@@ -69,9 +76,7 @@ class WordPipeline:
         if self._is_finished:
             raise InputError("This captioner has finished. Make a new one for more speech.")
         tagger = self._tagger
-        status = Status(
-            self.origin, self._state, self._settings.language, tagger.name, tagger.reason, self._lag_s
-        )
+        status = Status(self.origin, self._state, self._language, tagger.name, tagger.reason, self._lag_s)
         # Lag counts as a change only by whole seconds, or every pass would send a status.
         old = self._status
         if old and replace(old, lag_s=status.lag_s) == status and abs(old.lag_s - status.lag_s) < 1:

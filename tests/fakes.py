@@ -37,7 +37,7 @@ class LoudnessDetector:
 
 def use_script(monkeypatch, script, delay_s=0.0):
     """Every new source gets a scripted engine. Gives the list that they are added to."""
-    _, vocabulary = load_engine(None, "en")
+    _, vocabulary = load_engine("auto", ["en"])
     engines = []
 
     def load(*_):

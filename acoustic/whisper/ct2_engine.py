@@ -6,6 +6,7 @@ import ctranslate2
 import numpy as np
 from faster_whisper.feature_extractor import FeatureExtractor
 
+from disfl_stream.acoustic.samples import Floats
 from disfl_stream.acoustic.whisper.engine import FRAME, WINDOW_FRAMES, Hypothesis, Request
 from disfl_stream.acoustic.whisper.vocabulary import Vocabulary
 
@@ -21,8 +22,7 @@ class Ct2Engine:
 
     def decode(self, request: Request) -> Hypothesis:
         frames = len(request.audio) // FRAME
-        mel = self._mel(request.audio[: frames * FRAME], min(_PAD_FRAMES, WINDOW_FRAMES - frames) * FRAME)
-        encoded = self._model.encode(ctranslate2.StorageView.from_array(np.ascontiguousarray(mel[None])))
+        encoded = self._encode(request.audio)
         prefix = self._vocabulary.prefix(request.context, request.committed)
         held = len(request.committed)
         (result,) = self._model.generate(
@@ -42,3 +42,12 @@ class Ct2Engine:
         first_frames = dict(reversed(aligned.alignments))
         starts = [first_frames.get(index, frames) for index in range(held, held + len(tokens) + 1)]
         return Hypothesis(tokens, [max(start, request.anchor_frame) for start in starts])
+
+    def score_languages(self, audio: Floats) -> dict[str, float]:
+        (chances,) = self._model.detect_language(self._encode(audio))
+        return {token.strip("<|>"): chance for token, chance in chances}
+
+    def _encode(self, audio: Floats) -> Any:
+        frames = len(audio) // FRAME
+        mel = self._mel(audio[: frames * FRAME], min(_PAD_FRAMES, WINDOW_FRAMES - frames) * FRAME)
+        return self._model.encode(ctranslate2.StorageView.from_array(np.ascontiguousarray(mel[None])))

@@ -8,7 +8,7 @@ from disfl_stream.acoustic.samples import Floats
 
 FRAME = 320  # samples in one encoder frame
 WINDOW_FRAMES = 1500  # the 30 s that Whisper was trained on
-EDGE_FRAMES = 4  # A token that starts this close to the audio's end is a guess.
+EDGE_FRAMES = 2  # A token that starts this close to the audio's end is a guess.
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,3 +38,6 @@ class Engine(Protocol):
     """Serves one stream, over weights that all streams share."""
 
     def decode(self, request: Request) -> Hypothesis: ...
+
+    def score_languages(self, audio: Floats) -> dict[str, float]:
+        """By language code. The likeliest scores highest."""

@@ -1,6 +1,5 @@
 """Loads a Whisper model once, and gives each stream an engine over it."""
 
-import os
 import shutil
 import threading
 from collections.abc import Callable, Sequence
@@ -17,7 +16,8 @@ from disfl_stream.acoustic.whisper.engine import Engine
 from disfl_stream.acoustic.whisper.network import Network
 from disfl_stream.acoustic.whisper.onnx_engine import OnnxEngine
 from disfl_stream.acoustic.whisper.silence import read_silence, write_silence
-from disfl_stream.acoustic.whisper.vocabulary import ENGLISH_ONLY_SIZE, Vocabulary
+from disfl_stream.acoustic.whisper.sizing import CORES, remember_size, remembered_size, size_for, time_pass
+from disfl_stream.acoustic.whisper.vocabulary import ENGLISH_ONLY_SIZE, Vocabulary, check_languages
 
 DEVICES = ("cpu", "cuda")
 ONNX_FORM = "onnx-2"  # Count up when the graphs change, so that cached ones are not used.
@@ -26,13 +26,40 @@ _loading = threading.Lock()
 
 
 def load_engine(
-    model: str | None, language: str, device: str = "cpu", keyterms: Sequence[str] = ()
+    model: str, languages: Sequence[str], device: str = "cpu", keyterms: Sequence[str] = ()
 ) -> tuple[Engine, Vocabulary]:
-    """`model` is a size, a hub name or a folder; by default, the base size for the language."""
+    """`model` is auto, a size, a hub name or a folder. No `languages` means that any may be spoken."""
+    check_languages(languages)
     with _loading:
-        make_engine, tokenizer, size = _load(model or ("base.en" if language == "en" else "base"), device)
-    vocabulary = Vocabulary(tokenizer, size, language, keyterms)
+        if model == "auto":
+            model = _choose(".en" if tuple(languages) == ("en",) else "", device)
+        return _new_engine(model, languages, device, keyterms)
+
+
+def _new_engine(
+    model: str, languages: Sequence[str], device: str, keyterms: Sequence[str] = ()
+) -> tuple[Engine, Vocabulary]:
+    make_engine, tokenizer, size = _load(model, device)
+    vocabulary = Vocabulary(tokenizer, size, languages, keyterms)
     return make_engine(vocabulary), vocabulary
+
+
+@cache
+def _choose(ending: str, device: str) -> str:
+    """The largest size that runs with room to spare, or base while that one cannot be had."""
+    base = "base" + ending
+    if not (size := remembered_size(device)):
+        size = size_for(time_pass(_new_engine(base, ["en"], device)[0]))
+        remember_size(device, size)
+        if size != "base":
+            _load.cache_clear()
+    try:
+        _load(size + ending, device)
+    except ModelError:
+        if size == "base":
+            raise
+        return base
+    return size + ending
 
 
 def ctranslate2_folder(checkpoint: Checkpoint) -> Path:
@@ -84,7 +111,7 @@ def _load_ctranslate2(checkpoint: Checkpoint, device: str) -> tuple[Callable[[Vo
         device,
         compute_type="auto",
         intra_threads=1,
-        inter_threads=(os.cpu_count() or 1) if device == "cpu" else 2,
+        inter_threads=CORES if device == "cpu" else 2,
     )
     return partial(
         Ct2Engine, model

@@ -12,10 +12,9 @@ from disfl_stream.acoustic.whisper.network import Memory, Network, first_of
 from disfl_stream.acoustic.whisper.silence import SLOTS, Silence
 from disfl_stream.acoustic.whisper.vocabulary import Vocabulary
 
-OPEN_FRAMES = 20  # A frame is encoded again until this many have followed it.
-PAD_FRAMES = 8  # The silence nearest the speech does depend on it.
-GUESS_FRAMES = 4
-LAST_TOKEN_FRAMES = 0
+OPEN_FRAMES = 15  # A frame is encoded again until this many have followed it.
+PAD_FRAMES = 6  # The silence nearest the speech does depend on it.
+LAST_TOKEN_FRAMES = 8  # No token fits after one that starts this near the audio's end.
 _LEAD_FRAMES = 2  # what the spectrogram and the convolutions need before a frame
 _MEL_RANGE = 2.0  # Whisper floors its input this far below the peak.
 
@@ -36,6 +35,14 @@ class OnnxEngine:
         tokens, attention = self._generate(request)
         starts = align(attention[:, request.anchor_frame :])[request.anchor_tokens :]
         return Hypothesis(tokens, [request.anchor_frame + start for start in starts])
+
+    def score_languages(self, audio: Floats) -> dict[str, float]:
+        self._begin_buffer(-1)
+        self._encode(audio)
+        bias = self._decoder_silence.bias(len(audio) // FRAME + PAD_FRAMES)
+        network, start = self._network, self._vocabulary.start[:1]
+        (logits,), _, _ = network.decode(start, network.no_tokens, self._cross_memory, bias)
+        return {code: float(logits[token]) for code, token in self._vocabulary.language_tokens().items()}
 
     def _begin_buffer(self, start: int) -> None:
         self._start, self._closed_frames, self._peak = start, 0, -np.inf
@@ -81,13 +88,10 @@ class OnnxEngine:
         tokens, token = chosen[:agreed], chosen[agreed]
         while token != vocabulary.end and len(tokens) < request.budget:
             frames_left = math.inf if request.is_final else frames - rows[-1].argmax()
-            if frames_left <= GUESS_FRAMES and (
-                vocabulary.starts_word(token) or vocabulary.is_punctuation(token)
-            ):
+            if frames_left <= 0 and (vocabulary.starts_word(token) or vocabulary.is_punctuation(token)):
                 break
             if frames_left <= LAST_TOKEN_FRAMES and not vocabulary.is_punctuation(token):
-                # No other token fits after this one, so the step that would look for it is saved.
-                tokens.append(token)
+                tokens.append(token)  # without the step that would look for the next
                 rows.append(np.eye(1, len(rows[-1]), frames, np.float32)[0])
                 break
             (following,), attention = self._step(len(prefix) + len(tokens), [token], bias)

@@ -4,41 +4,64 @@ from collections.abc import Sequence
 
 import numpy as np
 import tokenizers
-from faster_whisper.tokenizer import Tokenizer
+from faster_whisper.tokenizer import _LANGUAGE_CODES, Tokenizer
 
 from disfl_stream.acoustic.errors import InputError
 from disfl_stream.acoustic.words import split_punctuation
 
 # Whisper tidies speech unevenly. After text like this it writes what was said, which the tagger needs.
-DISFLUENT_PROMPTS = {"en": "Um, I, I think, uh, we, we should."}
+DISFLUENT_PROMPTS = {
+    "en": "Um, I, I think, uh, we, we should.",
+    "fr": "Euh, je, je pense que, euh, on, on devrait.",
+}
 CONTEXT_TOKENS = 40
 MOST_KEYTERM_TOKENS = 160
 ENGLISH_ONLY_SIZE = 51_864
 _MOST_TOKENS = 448
 
 
+def check_languages(languages: Sequence[str]) -> None:
+    for language in languages:
+        if language not in _LANGUAGE_CODES:
+            raise InputError(f"Whisper has no language {language!r}. Give a code such as en or fr.")
+
+
 class Vocabulary:
     def __init__(
-        self, tokenizer: tokenizers.Tokenizer, size: int, language: str, keyterms: Sequence[str] = ()
+        self,
+        tokenizer: tokenizers.Tokenizer,
+        size: int,
+        languages: Sequence[str],
+        keyterms: Sequence[str] = (),
     ) -> None:
-        is_multilingual = size > ENGLISH_ONLY_SIZE
-        if not is_multilingual and language != "en":
-            raise InputError(f"This model knows only English. For {language!r}, choose one without '.en'.")
-        try:
-            self._tokenizer = tokens = Tokenizer(tokenizer, is_multilingual, "transcribe", language)
-        except ValueError:
-            raise InputError(f"Whisper has no language {language!r}. Give a code such as en or fr.") from None
-        terms = ", ".join(keyterms) + "." if keyterms else ""
-        if (count := len(self.encode(terms))) > MOST_KEYTERM_TOKENS:
+        """It starts in the first of `languages`; none means that any may be spoken."""
+        self._is_multilingual = size > ENGLISH_ONLY_SIZE
+        if not self._is_multilingual and tuple(languages) != ("en",):
+            raise InputError("This model knows only English. For other languages, choose one without '.en'.")
+        self._all_tokens = tokenizer
+        self._keyterms = ", ".join(keyterms) + "." if keyterms else ""
+        for language in reversed(languages or ["en"]):
+            self.set_language(language)
+        if (count := len(self.encode(self._keyterms))) > MOST_KEYTERM_TOKENS:
             raise InputError(
                 f"The key terms take {count} tokens; Whisper has room for {MOST_KEYTERM_TOKENS}."
             )
-        self.prompt = f"{terms} {DISFLUENT_PROMPTS.get(language, '')}".strip()
-        self._prompt_tokens = self.encode(self.prompt)
-        self.start: list[int] = tokens.sot_sequence
-        self.end: int = tokens.eot
+        self.end: int = self._tokenizer.eot
         self.suppression = np.zeros(size, np.float32)
-        self.suppression[[*tokens.non_speech_tokens, *range(self.end + 1, size)]] = -np.inf
+        self.suppression[[*self._tokenizer.non_speech_tokens, *range(self.end + 1, size)]] = -np.inf
+
+    def set_language(self, language: str) -> None:
+        self._tokenizer = Tokenizer(self._all_tokens, self._is_multilingual, "transcribe", language)
+        self.language = language
+        self.start: list[int] = self._tokenizer.sot_sequence
+        if None in self.start:
+            raise InputError(f"This model does not know the language {language!r}.")
+        self.prompt = f"{self._keyterms} {DISFLUENT_PROMPTS.get(language, '')}".strip()
+        self._prompt_tokens = self.encode(self.prompt)
+
+    def language_tokens(self) -> dict[str, int]:
+        tokens = range(self._tokenizer.sot + 1, self._tokenizer.translate)
+        return {self._all_tokens.id_to_token(token).strip("<|>"): token for token in tokens}
 
     def encode(self, text: str) -> list[int]:
         """Special tokens that are spelled out in a user's text have no effect."""

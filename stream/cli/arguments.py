@@ -66,7 +66,7 @@ def parse(argv: list[str]) -> argparse.Namespace:
 
     add = parser.add_argument_group("captions").add_argument
     add("--level", choices=LEVELS, default="standard", help="how much is removed (default standard)")
-    add("--language", help="the spoken language (default en)")
+    add("--language", help="the spoken language (default en), a choice such as en,fr, or auto")
     add(
         "--keyterm",
         action="append",
@@ -74,7 +74,7 @@ def parse(argv: list[str]) -> argparse.Namespace:
         metavar="TERM",
         help="a name or term to spell right; repeatable",
     )
-    add("--model", help="a Whisper size, Hugging Face name or folder (default base.en, or base)")
+    add("--model", default="auto", help="auto (the default), a Whisper size, a Hugging Face name or a folder")
     add("--device", choices=("cpu", "cuda"), default="cpu", help="where Whisper runs (default cpu)")
     add("--tagger", default="auto", help="auto, span-gcn, crf or a folder (default auto)")
     add("--turn-pause", type=float, default=TURN_PAUSE_S, metavar="S", help="the pause that ends a turn")

@@ -32,8 +32,6 @@ _VERSION = version("disfl-stream")
 
 class DeepgramSender(AudioSender):
     def __init__(self, connection: ServerConnection, query: Query, settings: Settings, level: Level) -> None:
-        if query.text("language") == "multi":
-            raise InputError("language=multi is not supported. Name one language.")
         if query.flag("multichannel") and query.integer("channels", 1) > 1:
             raise InputError("multichannel is not supported. Open one connection for each channel.")
         wants_endpoints = (query.text("endpointing") or "").lower() != "false"
@@ -62,6 +60,9 @@ class DeepgramSender(AudioSender):
         model = {"name": "disfl-stream", "version": _VERSION, "arch": "whisper"}
         metadata = {"request_id": self._request_id, "model_uuid": str(uuid.UUID(int=0)), "model_info": model}
         self._results = Results(wishes, metadata, lambda time: self.source.pipeline.audio_time(time))
+
+    def language_of(self, query: Query) -> str | None:
+        return "auto" if query.text("language") == "multi" else super().language_of(query)
 
     def make_decoder(self, query: Query) -> PcmDecoder:
         encoding = query.text("encoding")

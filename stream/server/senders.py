@@ -46,7 +46,7 @@ class Sender:
         self.speaker = speaker and checked_name(speaker, "The speaker's name")
         self.settings = replace(
             settings,
-            language=query.text("language") or settings.language,
+            language=self.language_of(query) or settings.language,
             prosody=settings.prosody or query.flag("prosody"),
             keyterms=(*settings.keyterms, *query.all("keyterm")),
             turn_pause_s=query.seconds("turn_pause", settings.turn_pause_s),
@@ -105,6 +105,9 @@ class Sender:
             self.mailbox.close()
             writer.cancel()
         await close(self.connection, *self.farewell)
+
+    def language_of(self, query: Query) -> str | None:
+        return query.text("language")
 
     def make_source(self, room: Room, origin: Origin) -> Source[Any]:
         """Runs in a thread, since it may load a model."""

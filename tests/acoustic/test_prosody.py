@@ -78,10 +78,10 @@ def test_a_filled_pause_is_long_steady_and_voiced():
 @pytest.mark.parametrize(("between", "is_found"), [(vowel(0.5), True), (silence(0.5), False)])
 def test_a_filled_pause_that_whisper_dropped_marks_the_next_word(monkeypatch, between, is_found):
     monkeypatch.setattr("disfl_stream.acoustic.buffer.VoiceDetector", LoudnessDetector)
-    recogniser = Recogniser(*load_engine(None, "en"))
+    recogniser = Recogniser(*load_engine("auto", ["en"]))
     burst = np.random.default_rng(0).normal(0, 0.1, 4000).astype(np.float32)
     list(recogniser.buffer.extend(np.concatenate([burst, between, burst, silence(0.1)])))
-    heard = Recognition(0, (Word("it", 0.0, 0.7), Word("is", 0.75, 1.0)), 2, 1.1)
+    heard = Recognition(0, (Word("it", 0.0, 0.7), Word("is", 0.75, 1.0)), 2, 1.1, "en")
     monkeypatch.setattr(recogniser, "flush", lambda: iter([heard]))
     (described,) = Listener(recogniser).flush()
     assert [word.after_filled_pause for word in described.words] == [False, is_found]

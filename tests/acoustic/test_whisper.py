@@ -37,7 +37,7 @@ def request(samples, **changes):
 
 
 def test_the_graphs_give_faster_whispers_tokens_and_probabilities(checkpoint, reference):
-    _, vocabulary = load_engine("base.en", "en")
+    _, vocabulary = load_engine("base.en", ["en"])
     samples = say(LONGER)
     mel = FeatureExtractor()(np.pad(samples, (0, WINDOW_FRAMES * FRAME - len(samples))), padding=0)
     prefix = vocabulary.prefix([], [])
@@ -76,8 +76,8 @@ def test_live_words_and_times_match_faster_whisper_on_the_whole_clip(reference, 
 
 @pytest.mark.parametrize("draft", [SENTENCE, "Please send the bucket of water", "Nothing like it"])
 def test_a_draft_never_changes_the_result(draft):
-    plain, vocabulary = load_engine("base.en", "en")
-    drafted, _ = load_engine("base.en", "en")
+    plain, vocabulary = load_engine("base.en", ["en"])
+    drafted, _ = load_engine("base.en", ["en"])
     expected = plain.decode(request(say(SENTENCE)))
     assert drafted.decode(request(say(SENTENCE), draft=vocabulary.encode(draft))).tokens == expected.tokens
 
@@ -120,12 +120,12 @@ def test_damaged_weights_are_named(tmp_path, checkpoint):
         (tmp_path / path.name).write_bytes(path.read_bytes())
     (tmp_path / "model.safetensors").write_bytes(b"half a file")
     with pytest.raises(ModelError, match="Cannot load the model in"):
-        load_engine(str(tmp_path), "en")
+        load_engine(str(tmp_path), ["en"])
 
 
 def test_an_english_model_refuses_another_language():
     with pytest.raises(InputError, match="only English"):
-        load_engine("base.en", "fr")
+        load_engine("base.en", ["fr"])
 
 
 def test_tokens_start_where_their_attention_rises():

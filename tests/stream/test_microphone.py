@@ -113,7 +113,7 @@ def test_a_silent_microphone_gives_a_hint_and_an_unplugged_one_comes_back(pulse)
 
 
 def test_the_call_is_captioned_once_and_a_speaker_who_talks_over_it_survives(pulse):
-    said = "Good morning everyone, the sales figures look much better than we expected, and we opened new shops in the north this year."
+    said = "Good morning everyone, the sales figures look much better than we expected, and we have new shops in the north this year."
     call = np.concatenate([silence(1.5), say(said, "ljspeech"), silence(1)])
     room = 0.5 * np.concatenate([silence(0.08), call])[: len(call)]
     room[80_000 : 80_000 + len(say(SENTENCE))] += say(SENTENCE)
