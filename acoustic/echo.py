@@ -5,7 +5,7 @@ import threading
 import numpy as np
 from livekit import rtc  # for WebRTC's echo canceller alone, which runs in this process
 
-from disfl_stream.acoustic.samples import NO_SAMPLES, SAMPLE_RATE, Floats
+from disfl_stream.acoustic.samples import NO_SAMPLES, SAMPLE_RATE, Floats, from_int16
 
 _FRAME = SAMPLE_RATE // 100
 
@@ -29,7 +29,7 @@ class EchoCanceller:
             frames, self._heard = _whole_frames(self._heard, samples)
             for frame in frames:
                 self._module.process_stream(frame)
-        return np.frombuffer(b"".join(frame.data for frame in frames), np.int16).astype(np.float32) / 32768
+        return from_int16(np.frombuffer(b"".join(frame.data for frame in frames), np.int16))
 
 
 def _whole_frames(held: Floats, samples: Floats) -> tuple[list[rtc.AudioFrame], Floats]:

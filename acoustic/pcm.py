@@ -1,12 +1,13 @@
 """Raw audio bytes, in any common encoding, rate and channel count, to samples."""
 
 from functools import cache
+from typing import Any
 
 import numpy as np
 import soxr
 
 from disfl_stream.acoustic.errors import InputError
-from disfl_stream.acoustic.samples import NO_SAMPLES, SAMPLE_RATE, Floats, checked
+from disfl_stream.acoustic.samples import NO_SAMPLES, SAMPLE_RATE, Floats, checked, from_int16
 
 ENCODINGS = {"s16le": "<i2", "f32le": "<f4", "mulaw": "u1", "alaw": "u1"}
 SAMPLE_RATES = range(4_000, 384_001)
@@ -52,7 +53,7 @@ class PcmDecoder:
             interleaved = checked(values)
         else:
             linear = values if self._encoding == "s16le" else _expansion(self._encoding)[values]
-            interleaved = linear.astype(np.float32) / 32768
+            interleaved = from_int16(linear)
         return self._resampler.resample(interleaved.reshape(-1, self._channels).mean(axis=1))
 
     def finish(self) -> Floats:
@@ -65,7 +66,7 @@ def _expansion(law: str) -> Floats:
     """The 16-bit value of each byte."""
     import av
 
-    codec = av.AudioCodecContext.create(f"pcm_{law}", "r")
-    codec.sample_rate, codec.layout = 8000, "mono"  # type: ignore[attr-defined]
-    (frame,) = codec.decode(av.Packet(bytes(range(256))))  # type: ignore[attr-defined]
+    codec: Any = av.CodecContext.create(f"pcm_{law}", "r")
+    codec.sample_rate, codec.layout = 8000, "mono"
+    (frame,) = codec.decode(av.Packet(bytes(range(256))))
     return np.ravel(frame.to_ndarray()).astype(np.float32)

@@ -30,6 +30,10 @@ def checked(samples: ArrayLike) -> Floats:
     return array.astype(np.float32, copy=False)
 
 
+def from_int16(values: ArrayLike) -> Floats:
+    return np.multiply(values, 1 / 32768, dtype=np.float32)
+
+
 def frames_of(samples: Floats, length: int, hop: int) -> Floats:
     """Overlapping windows, one in each row."""
     if len(samples) < length:

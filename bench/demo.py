@@ -7,13 +7,18 @@ import numpy as np
 
 from bench.speech import save, say, silence
 
+# A bar is a hesitation.
 SENTENCES = (
-    "Um, so I, I think we should move the meeting to Monday, no wait, to Tuesday.",
-    "The, the report is, uh, nearly finished.",
+    "Um, | I think, I think we should move the meeting to Monday, I mean, to Tuesday.",
+    "Um, | the budget report is, is nearly finished.",
     "Please send it to Mark, sorry, to Maria.",
-    "And we need, we need to tell the whole team that it was very, very good work.",
+    "And we need, we need to tell the team that it was very, very good work.",
 )
 
 if __name__ == "__main__":
-    parts = [part for sentence in SENTENCES for part in (silence(0.7), say(sentence))]
+    parts = []
+    for sentence in SENTENCES:
+        parts.append(silence(0.6))
+        for phrase in sentence.split("|"):
+            parts += [say(phrase, "ljspeech"), silence(0.15)]
     save(Path(sys.argv[1]), np.concatenate([*parts, silence(1.0)]), "libopus")

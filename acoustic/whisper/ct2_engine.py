@@ -1,5 +1,6 @@
 """Whisper on CTranslate2: for a GPU, and for models that exist only in its format."""
 
+import math
 from typing import Any
 
 import ctranslate2
@@ -45,7 +46,7 @@ class Ct2Engine:
 
     def score_languages(self, audio: Floats) -> dict[str, float]:
         (chances,) = self._model.detect_language(self._encode(audio))
-        return {token.strip("<|>"): chance for token, chance in chances}
+        return {token.strip("<|>"): math.log(chance + 1e-12) for token, chance in chances}
 
     def _encode(self, audio: Floats) -> Any:
         frames = len(audio) // FRAME

@@ -40,4 +40,4 @@ class Engine(Protocol):
     def decode(self, request: Request) -> Hypothesis: ...
 
     def score_languages(self, audio: Floats) -> dict[str, float]:
-        """By language code. The likeliest scores highest."""
+        """Log probabilities, up to a constant, by language code."""

@@ -61,7 +61,7 @@ class Vocabulary:
 
     def language_tokens(self) -> dict[str, int]:
         tokens = range(self._tokenizer.sot + 1, self._tokenizer.translate)
-        return {self._all_tokens.id_to_token(token).strip("<|>"): token for token in tokens}
+        return {str(self._all_tokens.id_to_token(token)).strip("<|>"): token for token in tokens}
 
     def encode(self, text: str) -> list[int]:
         """Special tokens that are spelled out in a user's text have no effect."""

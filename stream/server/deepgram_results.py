@@ -133,4 +133,4 @@ class Results:
 
 
 def _texts(words: Sequence[Event]) -> list[str]:
-    return [word.get("punctuated_word", word["word"]) for word in words]
+    return [word.get("punctuated_word") or word["word"] for word in words]
