@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from disfl_stream.acoustic.filled_pauses import SHORTEST_S, holds_filled_pause
@@ -45,7 +46,7 @@ class Listener:
                 described.append(self._measure(word, described[-1] if described else None))
             else:
                 described.append(word)
-        for index, (word, following) in enumerate(zip(described, described[1:], strict=False)):
+        for index, (word, following) in enumerate(pairwise(described)):
             if word.prosody:
                 described[index] = replace(
                     word, prosody=replace(word.prosody, pause_after_s=_gap(word, following))

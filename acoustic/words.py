@@ -6,7 +6,7 @@ from functools import lru_cache
 
 Seconds = float
 
-# A hyphen at the end marks a cut-off word, and a sign or unit belongs to its number, so both stay in the body.
+# A last hyphen marks a cut-off word, and a sign or unit belongs to its number, so both stay in the body.
 _OPENING = "(\"“‘'[{«¿¡"
 _CLOSING_BACKWARDS = re.compile(r"""(?:--++|[.,;:!?…—–)"”’'\]}»])*+""")
 

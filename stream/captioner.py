@@ -42,7 +42,7 @@ class _Captioner:
 
 
 class Captioner(_Captioner):
-    """Captions one stream of audio. Captioners share their models, and each may run in a thread of its own."""
+    """Captions one stream of audio. Captioners share their models, and each may have a thread."""
 
     _pipeline: "AudioPipeline"
 

@@ -29,8 +29,7 @@ class OutsideWords:
         self._draft: list[Word] = []
 
     def feed(self, entries: Any, start: Any = None, committed: Any = None) -> list[Update]:
-        """`entries` replace the words from `start` on (by default the uncommitted ones), and are all committed
-        unless `committed` says otherwise. Nothing changes if they are refused."""
+        """As `WordCaptioner.feed`. Nothing changes if the words are refused."""
         if not isinstance(entries, list | tuple) or len(entries) > MOST_WORDS:
             raise InputError(f"'words' must be a list of at most {MOST_WORDS:,} words.")
         known = self._committed + len(self._draft)
@@ -58,7 +57,7 @@ class OutsideWords:
             self._recent += fresh[:count]
             self._committed, fresh = self._committed + count, fresh[count:]
             if shown and shown[-1].end != self._last_end:
-                # The last word's end is now, even if the recogniser is so slow that this turns the clock back.
+                # The last word's end is now, even if a slow recogniser turns the clock back.
                 self._now = self._last_end = shown[-1].end or 0.0
             updates += self._pipeline.tick(self._now, is_quiet=False)
             if is_last:

@@ -64,7 +64,7 @@ class Room:
             return self._replay(0, settled_only=True)
 
     def _clock(self) -> Seconds:
-        """Time since the first source joined. An upload that runs ahead of the wall takes the clock with it."""
+        """Time since the first source joined. An upload that runs ahead takes the clock with it."""
         now = time.monotonic()
         if self._started_at is None:
             self._started_at = now

@@ -71,7 +71,7 @@ class OnnxEngine:
         self._frame_memory = first_of(present, SLOTS + self._closed_frames)
 
     def _generate(self, request: Request) -> tuple[list[int], Floats]:
-        """Greedy decoding. Gives the tokens, and the attention that led to the anchor's, theirs and the next."""
+        """Greedy decoding. Gives the tokens, and the attention before each from the anchor on."""
         vocabulary, frames = self._vocabulary, len(request.audio) // FRAME
         bias = self._decoder_silence.bias(frames + PAD_FRAMES)
         prefix = vocabulary.prefix(request.context, request.committed)
@@ -101,7 +101,7 @@ class OnnxEngine:
         return tokens, np.array(rows)
 
     def _step(self, kept: int, tokens: list[int], bias: Floats, first: int = 0) -> tuple[list[int], Floats]:
-        """Put `tokens` after the first `kept`. Gives the best token after each, and their attention to the audio."""
+        """Put `tokens` after the first `kept`. Gives the best token after each, and their attention."""
         logits, attention, self._token_memory = self._network.decode(
             tokens, first_of(self._token_memory, kept), self._cross_memory, bias, first
         )

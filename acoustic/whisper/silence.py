@@ -49,7 +49,7 @@ def read_silence(folder: Path, half: str) -> Silence:
 
 
 def _cluster(keys: Floats) -> NDArray[np.intp]:
-    """K-means from the farthest points. A few frames draw attention like no other, and need their own slots."""
+    """K-means from the farthest points. A few frames are like no other, and need their own slots."""
     products = keys @ keys.T
     distances = np.diag(products)[:, None] + np.diag(products) - 2 * products
     seeds = [len(keys) // 2]

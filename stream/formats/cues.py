@@ -6,16 +6,15 @@ from dataclasses import dataclass
 from disfl_stream.acoustic.words import Seconds
 from disfl_stream.levels import Level
 from disfl_stream.mending import mend
+from disfl_stream.models.lexicon import word_set
 from disfl_stream.updates import Line
 
 ROW_CHARACTERS = 42
 LONGEST_CUE_S = 7.0
-_BREAK_BEFORE = frozenset(
-    """and but or so because that which who when where if to of in on at for from with by about""".split()
+_BREAK_BEFORE = word_set(
+    "and but or so because that which who when where if to of in on at for from with by about"
 )
-_NO_BREAK_AFTER = _BREAK_BEFORE | frozenset(
-    "a an the my our your their his her i we mr. mrs. ms. dr.".split()
-)
+_NO_BREAK_AFTER = _BREAK_BEFORE | word_set("a an the my our your their his her i we mr. mrs. ms. dr.")
 
 
 @dataclass(frozen=True, slots=True)

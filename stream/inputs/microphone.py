@@ -104,7 +104,7 @@ class Capture:
             self._open()
         except miniaudio.MiniaudioError as error:
             raise DeviceError(
-                f"Cannot record from {device.name}. Check that it is connected and that this program may use it, "
+                f"Cannot record from {device.name}. Check that it is connected and may be used, "
                 "or choose another from --list-devices."
             ) from error
 

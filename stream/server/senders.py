@@ -83,7 +83,7 @@ class Sender:
         self.connection.ping_timeout = None
         await self._join(room)
         writer = asyncio.create_task(self._write(room))
-        tasks = [
+        tasks: list[asyncio.Future[Any]] = [
             asyncio.create_task(job) for job in (self._read(), self._watch(idle_s), self._stopped.wait())
         ]
         try:

@@ -9,7 +9,10 @@ from disfl_stream.acoustic.whisper import loading, sizing
 from disfl_stream.inputs.media import Media
 from tests.support import STORY, caption, final_text, keys, of_type, program
 
-FRENCH = "Bonjour à tous, nous allons commencer la réunion avec les résultats de la semaine dernière, et puis nous parlerons du budget."
+FRENCH = (
+    "Bonjour à tous, nous allons commencer la réunion avec les résultats de la semaine dernière, "
+    "et puis nous parlerons du budget."
+)
 
 
 def say_in_french(text, folder):

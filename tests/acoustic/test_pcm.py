@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -24,7 +26,7 @@ def decode(pieces, *form):
 def test_any_split_of_the_bytes_gives_the_same_samples(encoding, rate, channels, cuts):
     data = np.random.default_rng(0).uniform(-1, 1, 6000).astype("<f4").tobytes()
     edges = [0, *sorted(cuts), len(data)]
-    pieces = [data[start:end] for start, end in zip(edges, edges[1:], strict=False)]
+    pieces = [data[start:end] for start, end in pairwise(edges)]
     assert np.array_equal(decode(pieces, encoding, rate, channels), decode([data], encoding, rate, channels))
 
 

@@ -105,7 +105,8 @@ def test_two_first_starts_at_once_and_then_a_damaged_cache(tmp_path, monkeypatch
     start = [
         sys.executable,
         "-c",
-        "import sys, disfl_stream; disfl_stream.Captioner(model='tiny', tagger='crf'); sys.exit('torch' in sys.modules)",
+        "import sys, disfl_stream; disfl_stream.Captioner(model='tiny', tagger='crf');"
+        "sys.exit('torch' in sys.modules)",
     ]
     assert [process.wait() for process in [subprocess.Popen(start) for _ in range(2)]] == [0, 0]
     (folder,) = tmp_path.iterdir()

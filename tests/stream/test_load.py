@@ -1,4 +1,4 @@
-"""Overload, faults and abuse. A scripted recogniser stands in where the real one cannot be made slow or broken."""
+"""Overload, faults and abuse. A scripted recogniser stands in where it must be slow or broken."""
 
 import asyncio
 import gc

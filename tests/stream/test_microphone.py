@@ -113,7 +113,10 @@ def test_a_silent_microphone_gives_a_hint_and_an_unplugged_one_comes_back(pulse)
 
 
 def test_the_call_is_captioned_once_and_a_speaker_who_talks_over_it_survives(pulse):
-    said = "Good morning everyone, the sales figures look much better than we expected, and we have new shops in the north this year."
+    said = (
+        "Good morning everyone, the sales figures look much better than we expected, "
+        "and we have new shops in the north this year."
+    )
     call = np.concatenate([silence(1.5), say(said, "ljspeech"), silence(1)])
     room = 0.5 * np.concatenate([silence(0.08), call])[: len(call)]
     room[80_000 : 80_000 + len(say(SENTENCE))] += say(SENTENCE)
@@ -129,11 +132,13 @@ def test_the_call_is_captioned_once_and_a_speaker_who_talks_over_it_survives(pul
             "remix=no",
             f"source_properties=device.description={name}",
         )
-    with command("--mic", "mic", "--system-audio", "speakers", env=pulse.env) as process:
-        with socket_to(process, "/rooms/main") as viewer:
-            pulse.play("both", np.stack([call, room]))
-            process.send_signal(signal.SIGINT)
-            events = receive_to_end(viewer) + receive_to_end(viewer)
+    with (
+        command("--mic", "mic", "--system-audio", "speakers", env=pulse.env) as process,
+        socket_to(process, "/rooms/main") as viewer,
+    ):
+        pulse.play("both", np.stack([call, room]))
+        process.send_signal(signal.SIGINT)
+        events = receive_to_end(viewer) + receive_to_end(viewer)
     heard = {
         name: keys(final_text(event for event in events if event.get("speaker") == name))
         for name in ("Room", "Call")
