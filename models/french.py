@@ -39,6 +39,10 @@ EDITING_TERMS = (
     _phrases("enfin, fin, 'fin"),
     _phrases("plutôt, en fait, disons, ben, bah, bon, hein, ah, oh, voilà, quoi, genre, comment dire"),
 )
+# After these, with no mark between, such a term is meant: "il a dit non", "je suis désolé".
+BEFORE_A_MEANT_TERM = _words(
+    "dit dis dire disent répondu répond réponds répondre demande demandé demander que ou et suis sommes"
+)
 
 SUBJECTS = _words("je tu il elle on ils elles ce ça cela")
 DETERMINERS = _words(
@@ -55,7 +59,7 @@ AUXILIARIES = _words(
 )
 ANSWERS = _words("oui ouais non ok okay d'accord voilà ah oh eh mh hmm allô merci bonjour bon ben bah hein")
 INTENSIFIERS = _words("très trop tout bien beaucoup vraiment super vite plus moins tellement si assez")
-MEANT_TWICE = ANSWERS | (INTENSIFIERS - _words("plus moins si")) | _words("nous vous faire")
+MEANT_TWICE = ANSWERS | (INTENSIFIERS - _words("plus moins")) | _words("nous vous faire")
 # A word's class is its place here, counted from 1. Other words are of class 0.
 CLASSES = (
     SUBJECTS,

@@ -125,12 +125,14 @@ class _Phrase:
             repair, tier = stop, _ONLY_A_FILLER
             while term := self._term_at(repair):
                 repair, tier = repair + len(term), min(tier, _TERMS[term])
-            if self._spoken[stop - 1].filler_after or (repair > stop and not self._qualifies(stop, repair)):
+            if self._spoken[stop - 1].filler_after or (repair > stop and not self._is_meant(stop, repair)):
                 yield stop, repair, tier
             stop = repair + 1
 
-    def _qualifies(self, stop: int, repair: int) -> bool:
-        """Whether a term only qualifies the word after it, as in "un devis non signé" and "enfin prêt"."""
+    def _is_meant(self, stop: int, repair: int) -> bool:
+        """Whether a term is part of the sentence, as in "il a dit non" and "un devis non signé"."""
+        if self._keys[stop - 1] in french.BEFORE_A_MEANT_TERM and not self._spoken[stop - 1].closing:
+            return True
         if repair != stop + 1 or repair == len(self._keys) or self._spoken[stop].closing:
             return False
         is_plain = not (self.first_classes[repair] or self._spoken[repair].sort)

@@ -1,9 +1,20 @@
 """What the French CRF learns from, and in what shares."""
 
-from collections.abc import Callable, Iterator
+import random
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from pathlib import Path
 
-from disfl_stream.models.training.sampling import Source
+from disfl_stream.models import french
+from disfl_stream.models.decoding import runs
+from disfl_stream.models.lexicon import FRENCH
+from disfl_stream.models.roles import Role
+from disfl_stream.models.training.corpora.parisstories import read_parisstories
+from disfl_stream.models.training.corpora.rhapsodie import read_rhapsodie
+from disfl_stream.models.training.generation.french_disfluencies import FrenchStumbler, may_be_meant_twice
+from disfl_stream.models.training.generation.french_sentences import deceptive_sentence, everyday_sentence
+from disfl_stream.models.training.sampling import SPEECH_VIEWS, TEXT_VIEWS, Source
+from disfl_stream.models.training.transcripts import Transcript
 
 CREDITS = {
     "rhapsodie": "Rhapsodie (Lacheret et al. 2014; prosody: Botero-Garcia et al. 2025), CC BY-SA 4.0",
@@ -12,10 +23,103 @@ CREDITS = {
 }
 GROUPS = ("shape", "punctuation", "copy", "timing", "voice", "french")
 
+_PASSAGES_A_DRAW = 1000
+_LONGEST_SURE_CORRECTION = 6
+_LONGEST_ABANDONED_START = 5
+
 
 class FrenchRecipe:
+    """Reads each corpus from `data` when it is first needed."""
+
     def __init__(self, data: Path) -> None:
         self._data = data
 
     def makers(self) -> dict[str, Callable[[], Iterator[Source]]]:
-        return {}
+        return dict(zip(CREDITS, (self._rhapsodie, self._parisstories, self._generated), strict=True))
+
+    @cached_property
+    def _sides(self) -> list[Transcript]:
+        return [even_out(side.tokens) for side in read_rhapsodie(self._data / "rhapsodie", "train")]
+
+    @cached_property
+    def _stories(self) -> list[Transcript]:
+        return [even_out(story) for story in read_parisstories(self._data / "parisstories", "train")]
+
+    def _rhapsodie(self) -> Iterator[Source]:
+        voiceless = [[token._replace(prosody=None) for token in side] for side in self._sides]
+        yield Source("Rhapsodie", lambda _: self._sides, 8, SPEECH_VIEWS, 1.0)
+        yield Source("Rhapsodie, without voice", lambda _: voiceless, 14, SPEECH_VIEWS, 0.5)
+
+    def _parisstories(self) -> Iterator[Source]:
+        yield Source("ParisStories", lambda _: self._stories, 28, SPEECH_VIEWS, 0.3)
+
+    def _generated(self) -> Iterator[Source]:
+        spoken = [words for words in fluent_sentences([*self._sides, *self._stories]) if 3 < len(words) < 30]
+        seeded = random.Random(0)
+        stumble = FrenchStumbler(spoken + [everyday_sentence(seeded) for _ in spoken]).stumble
+
+        def from_speech(rng: random.Random) -> Transcript:
+            return stumble(rng.choice(spoken), rng.choice((0, 1, 1, 2)), rng)
+
+        def from_grammar(rng: random.Random) -> Transcript:
+            if rng.random() < 0.55:
+                return stumble(deceptive_sentence(rng), int(rng.random() < 0.08), rng)
+            return stumble(everyday_sentence(rng), rng.choice((0, 1, 1, 1, 2)), rng)
+
+        yield Source("generated in speech", _passages(from_speech), 14, TEXT_VIEWS, 0.4)
+        yield Source("generated in grammar", _passages(from_grammar), 36, TEXT_VIEWS, 0.4)
+
+
+def even_out(transcript: Transcript) -> Transcript:
+    """Training labels as captions need them. Test labels are never touched."""
+    tokens = [
+        token._replace(role=Role.REPETITION) if token.key.endswith("-") else token for token in transcript
+    ]
+    for span in runs([token.role.is_reparandum for token in tokens]):
+        said = tokens[span.start : span.stop]
+        if said[0].role is Role.REPETITION and may_be_meant_twice([token.key for token in said]):
+            tokens[span.start : span.stop] = [token._replace(role=Role.FLUENT) for token in said]
+        elif said[0].role is Role.CORRECTION and _is_rephrasing(said, tokens[span.stop : span.stop + 6]):
+            tokens[span.start : span.stop] = [token._replace(role=Role.FLUENT) for token in said]
+        elif said[0].role is Role.CORRECTION and len(said) > _LONGEST_SURE_CORRECTION:
+            tokens[span.start : span.stop] = [token._replace(is_sure=False) for token in said]
+    # They give a false start a sentence of its own, and no reparandum.
+    for span in _sentences(tokens):
+        if tokens[span[-1]].breaks_off:
+            for index in span[-_LONGEST_ABANDONED_START:]:
+                tokens[index] = tokens[index]._replace(is_sure=tokens[index].role.is_reparandum)
+    return tokens
+
+
+def fluent_sentences(transcripts: Iterable[Transcript]) -> Iterator[list[str]]:
+    """Whole sentences in which nothing is abandoned or in doubt, without their fillers."""
+    for tokens in transcripts:
+        for span in _sentences(tokens):
+            said = tokens[span.start : span.stop]
+            if not any(
+                token.role.is_reparandum or token.breaks_off or not token.is_sure or token.key.endswith("-")
+                for token in said
+            ) and (words := [token.text for token in said if not FRENCH.filler.fullmatch(token.key)]):
+                yield [*words[:-1], words[-1].rstrip(",.?!") + said[-1].text[-1]]
+
+
+def _is_rephrasing(said: Transcript, following: Transcript) -> bool:
+    """The treebanks count a whole phrase that the next one only refines. A reader may well want both."""
+    last = said[-1].key
+    is_whole = not (french.word_class(french.parts(last)[-1]) or last.endswith("-"))
+    is_taken_back = any(token.role is Role.EDIT for token in following[:1])
+    return is_whole and not is_taken_back and all(token.key != last for token in following)
+
+
+def _sentences(tokens: Transcript) -> Iterator[range]:
+    start = 0
+    for index, token in enumerate(tokens):
+        if token.text[-1] in ".?!" or token.breaks_off:
+            yield range(start, index + 1)
+            start = index + 1
+
+
+def _passages(make: Callable[[random.Random], Transcript]) -> Callable[[random.Random], list[Transcript]]:
+    return lambda rng: [
+        [token for _ in range(rng.choice((1, 1, 2))) for token in make(rng)] for _ in range(_PASSAGES_A_DRAW)
+    ]
