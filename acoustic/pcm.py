@@ -54,7 +54,8 @@ class PcmDecoder:
         else:
             linear = values if self._encoding == "s16le" else _expansion(self._encoding)[values]
             interleaved = from_int16(linear)
-        return self._resampler.resample(interleaved.reshape(-1, self._channels).mean(axis=1))
+        mono = interleaved.reshape(-1, self._channels).mean(axis=1) if self._channels > 1 else interleaved
+        return self._resampler.resample(mono)
 
     def finish(self) -> Floats:
         """What the resampler still holds."""

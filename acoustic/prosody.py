@@ -15,7 +15,7 @@ _WIDEST_FORMANT_HZ = 600
 _REMEMBERED_WORDS = 200
 
 
-class _RunningMean:
+class RunningMean:
     def __init__(self) -> None:
         self._mean, self._count = 0.0, 0
 
@@ -32,7 +32,7 @@ class ProsodyMeter:
         # librosa compiles on first use, which must not hold up a caption.
         tone = np.sin(np.arange(4 * WINDOW) / 10, dtype=np.float32)
         _pitch(tone), _formants(frames_of(tone, WINDOW, HOP)), librosa.feature.rms(y=tone)
-        self._energy, self._pitch, self._tempo = _RunningMean(), _RunningMean(), _RunningMean()
+        self._energy, self._pitch, self._tempo = RunningMean(), RunningMean(), RunningMean()
 
     def measure(self, key: str, samples: Floats, pause_before_s: Seconds | None) -> Prosody:
         duration_s = to_seconds(len(samples))

@@ -7,8 +7,8 @@ from functools import lru_cache
 Seconds = float
 
 # A last hyphen marks a cut-off word, and a sign or unit belongs to its number, so both stay in the body.
-_OPENING = "(\"“‘'[{«¿¡"
-_CLOSING_BACKWARDS = re.compile(r"""(?:--++|[.,;:!?…—–)"”’'\]}»])*+""")
+_OPENING = "(\"“‘'[{«¿¡\u00a0"
+_CLOSING_BACKWARDS = re.compile(r"""(?:--++|[.,;:!?…—–)"”’'\]}»\u00a0])*+""")
 
 
 @dataclass(frozen=True, slots=True)

@@ -56,7 +56,7 @@ def error_rate(names: Sequence[str], counts: Sequence[tuple[int, int]]) -> Figur
     drawn = table[np.random.default_rng(0).integers(len(table), size=(_RESAMPLES, len(table)))].sum(axis=1)
     interval = np.percentile(100 * drawn[:, 0] / drawn[:, 1], [2.5, 97.5])
     return {
-        "percent": round(100 * table[:, 0].sum() / table[:, 1].sum(), 1),
+        "percent": round(float(100 * table[:, 0].sum() / table[:, 1].sum()), 1),
         "interval": interval.round(1).tolist(),
     }
 

@@ -12,6 +12,7 @@ from disfl_stream.models.labels import Label
 from disfl_stream.models.loading import load_tagger
 from disfl_stream.settings import Settings
 from disfl_stream.settling import Revision, Settler
+from disfl_stream.typography import typeset
 from disfl_stream.updates import End, Origin, State, Status, Turn, Update, Words
 
 HESITATION_S = 1.2  # Someone who has just said "uh" or "I mean" gets this much longer to go on.
@@ -50,7 +51,7 @@ class WordPipeline:
 
     def revise(self, start: int, words: Sequence[Word], committed: int) -> None:
         """Takes effect at the next `tick` or `flush`."""
-        self._settler.revise(start, words, committed)
+        self._settler.revise(start, [typeset(word, self._language) for word in words], committed)
 
     def tick(self, now: Seconds, is_quiet: bool = True) -> list[Update]:
         """Settle what can be by `now`. `is_quiet` says that no unrecognised speech has begun."""

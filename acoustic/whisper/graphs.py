@@ -16,6 +16,7 @@ from disfl_stream.acoustic.whisper.checkpoint import Checkpoint, layer_of
 
 # Seven bits: without VNNI, x86 adds pairs of products in 16 bits, and eight-bit weights overflow them.
 _WEIGHT_LIMIT = 63
+_LAST_ROW = 2**31 - 1
 
 
 def write_graphs(checkpoint: Checkpoint, folder: Path) -> None:
@@ -28,11 +29,7 @@ def write_graphs(checkpoint: Checkpoint, folder: Path) -> None:
 
 def _encoder(graph: "_Graph", config: dict[str, Any]) -> "_Graph":
     """From `mel` and the frames' `positions`, their keys and values for both the encoder and the decoder."""
-    hidden = graph.input("mel", 1, config["num_mel_bins"], None)
-    for name, stride in (("encoder.conv1", 1), ("encoder.conv2", 2)):
-        kernel, bias = (graph.constant(graph.weights[f"{name}.{part}"]) for part in ("weight", "bias"))
-        hidden = graph.op("Gelu", graph.op("Conv", hidden, kernel, bias, pads=[1, 1], strides=[stride]))
-    hidden = graph.op("Transpose", graph.op("Squeeze", hidden, graph.integers(0)))
+    hidden = graph.convolutions(graph.input("mel", 1, config["num_mel_bins"], None))
     # The mel may begin early, to give the convolutions their context.
     positions = graph.input("positions", None, element=TensorProto.INT64)
     hidden = graph.rows_from(hidden, graph.op("Neg", graph.op("Shape", positions)))
@@ -118,7 +115,7 @@ class _Graph:
         return name
 
     def rows_from(self, tensor: str, first: str) -> str:
-        return self.op("Slice", tensor, first, self.integers(np.iinfo(np.int32).max), self.integers(0))
+        return self.op("Slice", tensor, first, self.integers(_LAST_ROW), self.integers(0))
 
     def lookup(self, name: str, rows: str) -> str:
         return self.op("Gather", self.constant(self.weights[f"{name}.weight"]), rows)
@@ -128,18 +125,36 @@ class _Graph:
         return self.op("LayerNormalization", hidden, scale, bias)
 
     def linear(self, hidden: str, *names: str) -> str:
-        """The named layers side by side in one product, quantised per output channel."""
+        """The named layers side by side in one product."""
         matrices, biases = [], []
         for name in names:
             matrix, bias = layer_of(self.weights, name)
             gain = (self._width // self._heads) ** -0.5 if name.endswith("q_proj") else 1.0
             matrices.append(matrix * gain)
             biases.append(bias * gain)
-        matrix = np.concatenate(matrices)
+        return self.product(hidden, np.concatenate(matrices), np.concatenate(biases))
+
+    def product(self, hidden: str, matrix: Floats, bias: Floats) -> str:
+        """Quantised per output channel."""
         scales = np.maximum(np.abs(matrix).max(axis=1), 1e-12) / _WEIGHT_LIMIT
         quantised = np.rint(matrix / scales[:, None]).astype(np.int8).T
-        operands = self.constant(quantised), self.constant(scales), "", self.constant(np.concatenate(biases))
+        operands = self.constant(quantised), self.constant(scales), "", self.constant(bias)
         return self.op("DynamicQuantizeMatMul", hidden, *operands, domain="com.microsoft")
+
+    def convolutions(self, mel: str) -> str:
+        """The second is a product over every other triple of rows, which can be quantised."""
+        kernel, bias = map(self.constant, layer_of(self.weights, "encoder.conv1"))
+        hidden = self.op(
+            "Squeeze", self.op("Gelu", self.op("Conv", mel, kernel, bias, pads=[1, 1])), self.integers(0)
+        )
+        rows = self.op("Pad", self.op("Transpose", hidden), self.integers(1, 0, 0, 0))
+        triples = [
+            self.op("Slice", rows, *map(self.integers, (first, end, 0, 2)))
+            for first, end in ((0, -2), (1, -1), (2, _LAST_ROW))
+        ]
+        wide, bias_row = layer_of(self.weights, "encoder.conv2")
+        flat = wide.transpose(0, 2, 1).reshape(len(wide), -1)
+        return self.op("Gelu", self.product(self.op("Concat", *triples, axis=1), flat, bias_row))
 
     def project_to_heads(self, hidden: str, *names: str) -> list[str]:
         """One tensor of heads by positions by channels for each named layer."""

@@ -20,7 +20,7 @@ from disfl_stream.acoustic.whisper.sizing import CORES, remember_size, remembere
 from disfl_stream.acoustic.whisper.vocabulary import ENGLISH_ONLY_SIZE, Vocabulary, check_languages
 
 DEVICES = ("cpu", "cuda")
-ONNX_FORM = "onnx-2"  # Count up when the graphs change, so that cached ones are not used.
+ONNX_FORM = "onnx-3"  # Count up when the graphs change, so that cached ones are not used.
 
 _loading = threading.Lock()
 

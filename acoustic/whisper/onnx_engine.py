@@ -8,9 +8,10 @@ import numpy as np
 from disfl_stream.acoustic.samples import Floats
 from disfl_stream.acoustic.whisper.alignment import align
 from disfl_stream.acoustic.whisper.engine import FRAME, Hypothesis, Request
-from disfl_stream.acoustic.whisper.network import Memory, Network, first_of
+from disfl_stream.acoustic.whisper.network import Network, first_of
 from disfl_stream.acoustic.whisper.silence import SLOTS, Silence
 from disfl_stream.acoustic.whisper.vocabulary import Vocabulary
+from disfl_stream.acoustic.whisper.window import Window
 
 OPEN_FRAMES = 15  # A frame is encoded again until this many have followed it.
 PAD_FRAMES = 6  # The silence nearest the speech does depend on it.
@@ -39,41 +40,37 @@ class OnnxEngine:
     def score_languages(self, audio: Floats) -> dict[str, float]:
         self._begin_buffer(-1)
         self._encode(audio)
-        bias = self._decoder_silence.bias(len(audio) // FRAME + PAD_FRAMES)
         network, start = self._network, self._vocabulary.start[:1]
-        (logits,), _, _ = network.decode(start, network.no_tokens, self._cross_memory, bias)
+        (logits,), _, _ = network.decode(start, network.no_tokens, self._heard.memory, self._heard.bias())
         return {code: float(logits[token]) for code, token in self._vocabulary.language_tokens().items()}
 
     def _begin_buffer(self, start: int) -> None:
-        self._start, self._closed_frames, self._peak = start, 0, -np.inf
-        self._frame_memory: Memory = self._encoder_silence.memory
-        self._cross_memory: Memory = self._decoder_silence.memory
+        self._start, self._peak = start, -np.inf
+        self._closed = Window(self._encoder_silence)
+        self._heard = Window(self._decoder_silence)
         del self._tokens[1:]
 
     def _encode(self, audio: Floats) -> None:
-        frames, closed = len(audio) // FRAME, self._closed_frames
+        frames, closed = len(audio) // FRAME, self._closed.frames
         mel = self._network.mel(
             audio[max(closed - _LEAD_FRAMES, 0) * FRAME : frames * FRAME], PAD_FRAMES * FRAME
         )
         self._peak = max(self._peak, float(mel.max()))
-        padded = frames + PAD_FRAMES
+        positions = range(closed, frames + PAD_FRAMES)
         present, cross = self._network.encode(
             np.maximum(mel, self._peak - _MEL_RANGE),
-            range(closed, padded),
-            self._frame_memory,
-            self._encoder_silence.bias(padded),
+            positions,
+            self._closed.memory,
+            self._closed.bias(len(positions)),
         )
-        self._cross_memory = [
-            np.concatenate([old[:, : SLOTS + closed], new], axis=1)
-            for old, new in zip(self._cross_memory, cross, strict=True)
-        ]
-        self._closed_frames = max(frames - OPEN_FRAMES, closed)
-        self._frame_memory = first_of(present, SLOTS + self._closed_frames)
+        self._heard.write(closed, cross)
+        closing = max(frames - OPEN_FRAMES - closed, 0)
+        self._closed.write(closed, [tensor[:, -len(positions) :][:, :closing] for tensor in present])
 
     def _generate(self, request: Request) -> tuple[list[int], Floats]:
         """Greedy decoding. Gives the tokens, and the attention before each from the anchor on."""
         vocabulary, frames = self._vocabulary, len(request.audio) // FRAME
-        bias = self._decoder_silence.bias(frames + PAD_FRAMES)
+        bias = self._heard.bias()
         prefix = vocabulary.prefix(request.context, request.committed)
         if self._tokens[:1] != prefix[:1]:
             # The first token's activations are huge, and would set the quantiser's scale for every other row.
@@ -103,10 +100,12 @@ class OnnxEngine:
     def _step(self, kept: int, tokens: list[int], bias: Floats, first: int = 0) -> tuple[list[int], Floats]:
         """Put `tokens` after the first `kept`. Gives the best token after each, and their attention."""
         logits, attention, self._token_memory = self._network.decode(
-            tokens, first_of(self._token_memory, kept), self._cross_memory, bias, first
+            tokens, first_of(self._token_memory, kept), self._heard.memory, bias, first
         )
         self._tokens[kept:] = tokens
-        return (logits + self._vocabulary.suppression).argmax(axis=1).tolist(), attention[:, SLOTS:]
+        return (logits + self._vocabulary.suppression).argmax(axis=1).tolist(), attention[
+            :, SLOTS : SLOTS + self._heard.frames
+        ]
 
 
 def _count_shared(first: Sequence[int], second: Sequence[int]) -> int:

@@ -25,10 +25,9 @@ class Silence:
     memory: Memory
     slot_of_frame: NDArray[np.intp]
 
-    def bias(self, frames: int) -> Floats:
-        """What to add to attention scores over the slots and then `frames` real frames."""
-        counts = np.bincount(self.slot_of_frame[frames:], minlength=SLOTS)
-        return np.concatenate([np.log(counts + 1e-9), np.zeros(frames)], dtype=np.float32)
+    def weights(self, frames: int) -> NDArray[np.float64]:
+        """The log of the number of frames that each slot stands for, after `frames` real ones."""
+        return np.log(np.bincount(self.slot_of_frame[frames:], minlength=SLOTS) + 1e-9)
 
 
 def write_silence(network: Network, folder: Path) -> None:

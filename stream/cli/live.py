@@ -25,6 +25,7 @@ from disfl_stream.updates import Failure, Origin, State, Status, Update
 from disfl_stream.warm_up import warm_up
 
 _TICK_S = 0.12
+_IDLE_TICK_S = 0.5
 _NO_SOUND_HINT = (
     "The microphone gives only silence. Check that it is not muted, and that this terminal may use it "
     "(on macOS: System Settings > Privacy & Security > Microphone)."
@@ -95,7 +96,7 @@ class _Session:
 
     def run(self, stop: threading.Event, keys: Callable[[], str], outlasts_feeds: bool) -> None:
         while not stop.is_set() and (outlasts_feeds or not self._feeds or self._is_fed()):
-            self.show(_TICK_S)
+            self.show(_TICK_S if self._feeds else _IDLE_TICK_S)
             for feed in self._feeds:
                 feed.keep_going()
             if {" ", "p"} & set(keys()):

@@ -7,6 +7,7 @@ import time
 from collections.abc import Awaitable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import count
 from typing import Any, ClassVar
 
 from websockets import CloseCode, ConnectionClosed
@@ -31,6 +32,7 @@ MOST_WAITING_UPDATES = 200_000  # about a day's upload whose events are never re
 LONGEST_MESSAGE = 1 << 20
 _DECODED_AT_ONCE = 1 << 16
 _POLL_S = 0.02
+_MESSAGES_PER_TURN = 8
 
 
 class Sender:
@@ -161,6 +163,7 @@ class Sender:
 
     async def _read(self) -> None:
         with suppress(ConnectionClosed):
+            received = count(1)
             async for message in self.connection:
                 self._heard_at = time.monotonic()
                 try:
@@ -173,8 +176,10 @@ class Sender:
                     self.refuse("bad_audio" if isinstance(message, bytes) else "bad_message", error)
                 if self._stopped.is_set():
                     return
-                await self.while_busy(self.wait_for_room())
-                await asyncio.sleep(0)  # Receiving does not yield while messages are waiting.
+                if self.source.is_full:
+                    await self.while_busy(self.wait_for_room())
+                if next(received) % _MESSAGES_PER_TURN == 0:
+                    await asyncio.sleep(0)  # Receiving does not yield while messages are waiting.
 
     async def _watch(self, idle_s: float) -> None:
         while (left_s := self._heard_at + idle_s - time.monotonic()) > 0:

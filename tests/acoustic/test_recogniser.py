@@ -148,8 +148,10 @@ def test_the_loop_guard_keeps_what_people_say(text):
     assert count_sound([], spoken(text), DISFLUENT_PROMPTS["en"]) == len(text.split())
 
 
-def test_the_guard_cuts_squeezed_repeats_and_the_prompt():
+def test_the_guard_cuts_squeezed_words_loops_and_the_prompt():
     prompt = DISFLUENT_PROMPTS["en"]
     assert count_sound([], spoken("well I know I know I know", each_s=0.02), prompt) == 3
+    assert count_sound([], spoken(STORY, each_s=0.05), prompt) == 0
+    assert count_sound([], spoken(STORY, each_s=0.12), prompt) == len(STORY.split())
     assert count_sound(spoken("I know " * 4), spoken("I know"), prompt) == 0
     assert count_sound([], spoken("Good morning. " + prompt), prompt) == 2
