@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 UNLIKE, OPEN_CLASS, SAME_CLASS, SAME_SORT, SAME_STEM, SAME_WORD, NOT_YET_SAID = range(7)
 _ONLY_A_FILLER = len(french.EDITING_TERMS)
+_MEANT = _ONLY_A_FILLER + 1
 _REACH = 8
 _STEM_LETTERS = 4
 _CLASS_COUNT = len(french.CLASSES) + 1
@@ -32,7 +33,7 @@ _TRAITS = {
     "next_class": _CLASS_COUNT,
     "mark": 4,
     "filler": 2,
-    "tier": _ONLY_A_FILLER + 1,
+    "tier": _MEANT + 1,
     "place": 4,
     "is_term": 2,
 }
@@ -125,8 +126,10 @@ class _Phrase:
             repair, tier = stop, _ONLY_A_FILLER
             while term := self._term_at(repair):
                 repair, tier = repair + len(term), min(tier, _TERMS[term])
-            if self._spoken[stop - 1].filler_after or (repair > stop and not self._is_meant(stop, repair)):
+            if self._spoken[stop - 1].filler_after:
                 yield stop, repair, tier
+            elif repair > stop:
+                yield stop, repair, _MEANT if self._is_meant(stop, repair) else tier
             stop = repair + 1
 
     def _is_meant(self, stop: int, repair: int) -> bool:

@@ -21,6 +21,7 @@ _TERMS = {"non": 9, "enfin": 9, "pardon": 7, "non pardon": 2, "non non": 1, "enf
 _TERMS |= {"je veux dire": 3, "enfin je veux dire": 1, "ou plutôt": 3, "non plutôt": 1, "non en fait": 1}
 _TERMS |= {"non attends": 1, "non attendez": 1, "excusez-moi": 1, "excuse-moi": 1, "désolé": 1}
 _TERMS |= {"je voulais dire": 1, "je me trompe": 1, "non je veux dire": 1, "pardon je veux dire": 1}
+_QUALIFIERS = {"non": 6, "enfin": 2, "plutôt": 1}
 _SWAPS = [
     group.split()
     for group in (
@@ -128,7 +129,19 @@ class FrenchStumbler:
         # Without an editing term, or else a filler and a like word, a correction is just a list.
         if (at < target or FRENCH.number.fullmatch(other)) and rng.random() < 0.15:
             return _Slip(at, said, target + 1 + len(beyond) - at, 0.0, 1.0)
-        return _Slip(at, said, target + 1 + len(beyond) - at, 1.0)
+        # Unpunctuated, "devis non signé" could be one too, unless a filler tells them apart.
+        is_doubtful = at == target and not _group_of(other)
+        return _Slip(at, said, target + 1 + len(beyond) - at, 1.0, 0.6 if is_doubtful else 0.25)
+
+
+def qualify(sentence: Sequence[str], rng: random.Random) -> list[str]:
+    """`sentence` with a word that can be an editing term, in its plain sense: "un devis non signé"."""
+    places = [at for at in range(1, len(sentence)) if _is_content(word_key(sentence[at]))]
+    places = [at for at in places if not _group_of(word_key(sentence[at])) and sentence[at - 1][-1].isalpha()]
+    if not places:
+        return list(sentence)
+    at = rng.choice(places)
+    return [*sentence[:at], draw(_QUALIFIERS, rng), *sentence[at:]]
 
 
 def _repeat(words: list[str], rng: random.Random) -> _Slip | None:
