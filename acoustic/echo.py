@@ -29,7 +29,9 @@ class EchoCanceller:
             frames, self._heard = _whole_frames(self._heard, samples)
             for frame in frames:
                 self._module.process_stream(frame)
-        return from_int16(np.frombuffer(b"".join(frame.data for frame in frames), np.int16))
+        cancelled = from_int16(np.frombuffer(b"".join(frame.data for frame in frames), np.int16))
+        # Comfort noise must not hide that a microphone is dead.
+        return cancelled if samples.any() else np.zeros_like(cancelled)
 
 
 def _whole_frames(held: Floats, samples: Floats) -> tuple[list[rtc.AudioFrame], Floats]:

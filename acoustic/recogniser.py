@@ -1,14 +1,13 @@
 """Streaming recognition: when to run Whisper, and which of its words to commit."""
 
 import math
-import re
 from collections import deque
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import pairwise
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 from disfl_stream.acoustic.buffer import SpeechBuffer
 from disfl_stream.acoustic.guards import count_sound
+from disfl_stream.acoustic.heard import Heard, read_words, spell, tokens_of
 from disfl_stream.acoustic.language import LanguageChoice
 from disfl_stream.acoustic.samples import Floats, to_samples, to_seconds
 from disfl_stream.acoustic.whisper.engine import EDGE_FRAMES, FRAME, Engine, Request
@@ -22,9 +21,9 @@ KEPT_S = 1.5  # committed audio that stays in the buffer at a cut
 BRIEF_STALL_S = 0.3  # speech that Whisper may leave without words
 STALL_S = 1.5
 LONGEST_TAIL_S = 0.5  # Speech this soon after an utterance's last word is the rest of that word.
+LONGEST_OPEN_S = 18.0
 LONGEST_BUFFER_S = 24.0
 RECENT_WORDS = 64
-_STRAY_HYPHEN = re.compile(r"^-+(?!\d)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,15 +53,6 @@ class Recognition:
     language: str
 
 
-@dataclass(frozen=True, slots=True)
-class _Heard:
-    word: Word
-    body: tuple[int, ...]
-    punctuation: tuple[int, ...]
-    start: int
-    end: int
-
-
 class Recogniser:
     def __init__(
         self, engine: Engine, vocabulary: Vocabulary, pace: Pace = LIVE, choice: LanguageChoice | None = None
@@ -78,9 +68,9 @@ class Recogniser:
         self._spoke_at = -to_samples(LONG_PAUSE_S)
         self._context: list[int] = []
         self._recent: deque[Word] = deque(maxlen=RECENT_WORDS)
-        self._committed: list[_Heard] = []
+        self._committed: list[Heard] = []
         self._committed_count = 0
-        self._draft: list[_Heard] = []
+        self._draft: list[Heard] = []
 
     @property
     def committed_until(self) -> int:
@@ -109,7 +99,9 @@ class Recogniser:
                 if quiet_s >= LONG_PAUSE_S:
                     self.forget_audio(buffer.now - to_samples(PRE_ROLL_S))
             if self.until_pass_s <= 0:
-                yield from self._run_pass(is_final=False)
+                # In a language without spaces, a word can grow until the speaker stops.
+                is_overdue = to_seconds(buffer.now - self._open_from()) >= LONGEST_OPEN_S
+                yield from self._run_pass(is_final=is_overdue)
 
     def flush(self) -> Iterator[Recognition]:
         """Commit all that has been said."""
@@ -161,12 +153,12 @@ class Recogniser:
         self._context.clear()
         self._recent.clear()
 
-    def _hear(self, is_final: bool) -> list[_Heard]:
+    def _hear(self, is_final: bool) -> list[Heard]:
         """The words after the committed ones. The last of those gets its punctuation anew."""
         buffer, vocabulary = self.buffer, self._vocabulary
         anchor = self._committed[-1] if self._committed else None
         open_s = to_seconds(buffer.now - self._open_from())
-        committed = [*_tokens(self._committed[:-1]), *anchor.body] if anchor else []
+        committed = [*tokens_of(self._committed[:-1]), *anchor.body] if anchor else []
         budget = min(int(8 + 10 * open_s), vocabulary.room_after(self._context, committed))
         request = Request(
             audio=buffer.audio(buffer.start, buffer.now),
@@ -175,33 +167,20 @@ class Recogniser:
             committed=committed,
             anchor_tokens=len(anchor.body) if anchor else 0,
             anchor_frame=max(anchor.start - buffer.start, 0) // FRAME if anchor else 0,
-            draft=[*(anchor.punctuation if anchor else ()), *_tokens(self._draft)][:budget],
+            draft=[*(anchor.punctuation if anchor else ()), *tokens_of(self._draft)][:budget],
             budget=budget,
             is_final=is_final,
         )
         if len(request.audio) < EDGE_FRAMES * FRAME:
             return []
-        hypothesis = self._engine.decode(request)
-        tokens = tuple(hypothesis.tokens)
-        positions = [min(buffer.start + frame * FRAME, buffer.now) for frame in hypothesis.frames]
-        is_body = [not vocabulary.is_punctuation(token) for token in tokens]
-        first = is_body.index(True) if any(is_body) else len(tokens)
+        punctuation, heard = read_words(self._engine.decode(request), vocabulary, buffer, self._open_from())
         if anchor:
-            self._committed[-1] = self._make_word(anchor.body, tokens[:first], anchor.start, anchor.end)
-        starts = [at for at in range(first, len(tokens)) if at == first or vocabulary.starts_word(tokens[at])]
-        heard, earliest = [], self._open_from()
-        for begin, end in pairwise([*starts, len(tokens)]):
-            if positions[begin] >= buffer.now - EDGE_FRAMES * FRAME:
-                break  # The audio has no room for this word.
-            split = max((at for at in range(begin, end) if is_body[at]), default=begin) + 1
-            span = buffer.trim(max(positions[begin], earliest), max(positions[split], earliest))
-            heard.append(self._make_word(tokens[begin:split], tokens[split:end], *span))
+            self._committed[-1] = spell(vocabulary, anchor.body, punctuation, anchor.start, anchor.end)
         if is_final and heard and 0 < self._spoke_at - heard[-1].end <= to_samples(LONGEST_TAIL_S):
-            last = heard[-1]
-            heard[-1] = self._make_word(last.body, last.punctuation, *buffer.trim(last.start, self._spoke_at))
-        return [entry for entry in heard if entry.word.key]
+            heard[-1] = replace(heard[-1], end=self._spoke_at)
+        return heard
 
-    def _before_hole(self, heard: list[_Heard]) -> list[_Heard]:
+    def _before_hole(self, heard: list[Heard]) -> list[Heard]:
         """Whisper can jump over speech, above all over a sentence that is said again."""
         ends = [self._open_from(), *(entry.end for entry in heard)]
         for index in range(0 if self._committed else 1, len(heard)):
@@ -209,14 +188,7 @@ class Recogniser:
                 return heard[:index]
         return heard
 
-    def _make_word(self, body: tuple[int, ...], punctuation: tuple[int, ...], start: int, end: int) -> _Heard:
-        spelling, marks = self._vocabulary.decode(body), self._vocabulary.decode(punctuation)
-        text = "".join(
-            filter(str.isprintable, _STRAY_HYPHEN.sub("", spelling.strip()) + marks.replace(" ", ""))
-        )
-        return _Heard(Word(text, to_seconds(start), to_seconds(end)), body, punctuation, start, end)
-
-    def _commit(self, heard: list[_Heard], is_final: bool) -> Recognition:
+    def _commit(self, heard: list[Heard], is_final: bool) -> Recognition:
         now = self.buffer.now
         count = len(heard) if is_final else self._count_stable(heard)
         again = self._committed[-1:]
@@ -233,7 +205,7 @@ class Recogniser:
             self._vocabulary.language,
         )
 
-    def _count_stable(self, heard: list[_Heard]) -> int:
+    def _count_stable(self, heard: list[Heard]) -> int:
         if self._choice:
             return 0
         needs_agreement = to_seconds(self.buffer.now - self._open_from()) < self._pace.patience_s
@@ -260,10 +232,6 @@ class Recogniser:
 
     def _cut(self, count: int, position: int) -> None:
         """Drop the audio before `position`. Its `count` words become context."""
-        self._context = (self._context + _tokens(self._committed[:count]))[-CONTEXT_TOKENS:]
+        self._context = (self._context + tokens_of(self._committed[:count]))[-CONTEXT_TOKENS:]
         del self._committed[:count]
         self.buffer.drop_before(position)
-
-
-def _tokens(words: Sequence[_Heard]) -> list[int]:
-    return [token for entry in words for token in entry.body + entry.punctuation]

@@ -10,8 +10,9 @@ from pathlib import Path
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command does, and before numpy loads
 
-from bench import commands, live, load, recognition, tagging
-from bench.clips import CLEAR, load_clips
+from bench import commands, dutrey, live, load, recognition, tagging
+from bench import french as french_tagging
+from bench.clips import CLEAR, TIMED, load_clips
 from bench.plot import draw_delays
 from bench.scoring import Figures
 from disfl_stream.acoustic.whisper.sizing import CORES
@@ -30,6 +31,8 @@ def main() -> None:
     if not clips:
         parser.error(f"{options.clips} holds no clip with a reference")
 
+    french = [clip for folder in options.clips.glob("fr*cid") for clip in load_clips(folder)]
+
     parts: dict[str, Callable[[], Figures]] = {
         "live": lambda: {"disfl-stream base.en": live.measure_ours(clips, "base.en")},
         "peer": lambda: {
@@ -37,6 +40,9 @@ def main() -> None:
         },
         "accuracy": lambda: recognition.measure_accuracy(clips, "base.en"),
         "sizes": lambda: recognition.measure_sizes(clips, ("tiny.en", "base.en", "small")),
+        "filled-pauses": lambda: recognition.measure_filled_pauses(load_clips(options.clips, TIMED) or clips),
+        "french-live": lambda: live.measure_ours([load.meeting(french, 60)], "base", "fr"),
+        "french-sizes": lambda: recognition.measure_sizes(french, ("base", "small"), "fr"),
         "fluent": lambda: recognition.measure_fluent(load_clips(options.clips, ("libri", "lj_")) or clips),
         "workplace": recognition.measure_workplace,
         "commands": lambda: commands.measure_commands(clips),
@@ -46,7 +52,11 @@ def main() -> None:
         "long-speech": lambda: load.measure_long_speech(clips),
         "long-words": lambda: load.measure_long_words(clips),
     }
+    if not french:
+        del parts["french-live"], parts["french-sizes"]
     if options.corpora:
+        parts["tagging-french"] = lambda: french_tagging.measure(options.corpora)
+        parts["tagging-dutrey"] = lambda: dutrey.measure(options.corpora)
         parts["tagging"] = lambda: tagging.measure(options.corpora)
     if unknown := set(options.only or ()) - set(parts):
         parser.error(f"unknown part {min(unknown)}: choose from {', '.join(parts)}")

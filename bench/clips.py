@@ -15,6 +15,7 @@ from disfl_stream.acoustic.samples import SAMPLE_RATE, Floats, to_samples, to_se
 from disfl_stream.inputs.media import Media
 
 CLEAR = ("EN2001e", "EN2003a", "ES2003a", "acoustic_corpus", "cold_corpus")
+TIMED = (*CLEAR, "EN2001a", "EN2002a", "EN2006", "ES2011a")
 OFFSETS_S = (0.0, 0.1, 0.2)
 
 

@@ -19,8 +19,8 @@ from disfl_stream.acoustic.samples import to_samples
 QUIET_S = 10
 
 
-def measure_ours(clips: Sequence[Clip], model: str) -> Figures:
-    with served([*COMMAND, "--serve", "--model", model]) as (server, start_s):
+def measure_ours(clips: Sequence[Clip], model: str, language: str = "en") -> Figures:
+    with served([*COMMAND, "--serve", "--model", model, "--language", language]) as (server, start_s):
         url = f"ws://127.0.0.1:{server.port}/rooms/{{}}/audio"
         figures, timelines = _measure(server, url, clips, Ours())
         return figures | {

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from disfl_stream.acoustic.words import word_key
 Words = list[dict[str, Any]]
 
 _PIECE = 960
+_NEAR_S = 0.4
 _KEPT_AT_DEFAULT = (None, "tidy")
 
 
@@ -76,17 +78,37 @@ def measure_accuracy(clips: Sequence[Clip], model: str) -> Figures:
     return figures
 
 
-def measure_sizes(clips: Sequence[Clip], models: Sequence[str]) -> Figures:
+def measure_sizes(clips: Sequence[Clip], models: Sequence[str], language: str = "en") -> Figures:
     figures: Figures = {}
     for model in models:
-        hear(silence(1), model=model)
+        hear(silence(1), model=model, language=language)
         for condition, degrade in CONDITIONS.items():
             runs = [replace(clip, samples=degrade(clip.samples)) for clip in clips]
             began = time.process_time()
-            texts = [text_of(hear(run.samples, model=model)) for run in runs]
+            texts = [text_of(hear(run.samples, model=model, language=language)) for run in runs]
             cpu = round((time.process_time() - began) / sum(run.seconds for run in runs), 3)
             figures[f"{model} {condition}"] = {"cpu": cpu, **accuracy(runs, texts, texts)["word_error_rate"]}
     return figures
+
+
+def measure_filled_pauses(clips: Sequence[Clip]) -> Figures:
+    """Of the fillers that Whisper leaves out, those that the detector finds; and its alarms near none."""
+    dropped = found = false_alarms = heard = 0
+    for clip in clips:
+        words = hear(clip.samples, prosody=True)
+        fillers = [word.end or 0.0 for word in clip.words if word.label == "filler"]
+        written = [word["end"] for word in words if word["label"] == "filler"]
+        # An alarm is on the word after the pause, so the pause ends between that word and the one before.
+        alarms = [
+            (before["start"], word["start"] + _NEAR_S)
+            for before, word in pairwise(words)
+            if word["prosody"]["after_filled_pause"]
+        ]
+        missing = [end for end in fillers if all(abs(end - other) > _NEAR_S for other in written)]
+        dropped, heard = dropped + len(missing), heard + len(words)
+        found += sum(any(start <= end <= stop for start, stop in alarms) for end in missing)
+        false_alarms += sum(not any(start <= end <= stop for end in fillers) for start, stop in alarms)
+    return {"dropped": dropped, "found": found, "false_alarms": false_alarms, "words": heard}
 
 
 def measure_fluent(clips: Sequence[Clip]) -> Figures:

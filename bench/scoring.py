@@ -37,7 +37,7 @@ class Timeline:
 
 
 def errors(reference: str, hypothesis: str) -> tuple[int, int]:
-    """The edits, and the reference's words. Cut-off words count on neither side."""
+    """The edits, and the reference's words. Cut-off words and fillers count on neither side."""
     wanted, got = (
         _normalise(re.sub(r"\S+-(\s|$)", " ", text.replace("_", ""))) for text in (reference, hypothesis)
     )

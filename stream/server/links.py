@@ -1,12 +1,16 @@
 """The addresses that a user hands out."""
 
-import socket
+import re
 from dataclasses import dataclass
+from ipaddress import ip_address
 from urllib.parse import quote, urlencode
+
+import ifaddr
 
 from disfl_stream.server.access import Access, Role
 
 _ANY_ADDRESS = ("0.0.0.0", "::", "")
+_VIRTUAL_ADAPTER = re.compile(r"^(br|docker|tailscale|tap|u?tun|vbox|veth|virbr|vmnet|wg)|virtual|vpn", re.I)
 
 
 @dataclass(frozen=True)
@@ -33,12 +37,11 @@ class Links:
 
 
 def network_address() -> str:
-    """This machine's address on the local network."""
-    with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
-        try:
-            probe.connect(
-                ("192.0.2.1", 9)
-            )  # Only looks up a route: nothing is sent, and the address is no one's.
-        except OSError:
-            return socket.gethostname()
-        return str(probe.getsockname()[0])
+    """This machine's address on the local network, and not that of a VPN, a container or a virtual machine."""
+    found = [
+        (bool(_VIRTUAL_ADAPTER.search(adapter.nice_name)), not address.is_private, str(address))
+        for adapter in ifaddr.get_adapters()
+        for address in (ip_address(entry.ip) for entry in adapter.ips if isinstance(entry.ip, str))
+        if not (address.is_loopback or address.is_link_local)
+    ]
+    return min(found, key=lambda entry: entry[:2])[2] if found else "127.0.0.1"

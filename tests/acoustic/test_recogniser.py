@@ -155,3 +155,9 @@ def test_the_guard_cuts_squeezed_words_loops_and_the_prompt():
     assert count_sound([], spoken(STORY, each_s=0.12), prompt) == len(STORY.split())
     assert count_sound(spoken("I know " * 4), spoken("I know"), prompt) == 0
     assert count_sound([], spoken("Good morning. " + prompt), prompt) == 2
+
+
+def test_speech_without_spaces_or_pauses_is_committed_before_its_audio_goes(monkeypatch):
+    use_script(monkeypatch, lambda request: "x" * (len(request.audio) // 16000))
+    captioner = Captioner()
+    assert of_type(captioner.feed(sound(25)), "words")[-1]["settled"] >= 1

@@ -4,12 +4,14 @@ import subprocess
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
+import ifaddr
 import platformdirs
 import pytest
 from websockets import InvalidStatus
 from websockets.sync.client import connect
 
 from disfl_stream.server.access import Access, Role, load_secret
+from disfl_stream.server.links import Links
 from tests.support import PATIENCE_S, command, get, program, run, server, socket_to, speak_words
 
 ACCESS = Access(b"a secret")
@@ -111,3 +113,12 @@ def test_printed_links_open_a_tls_server_whose_log_holds_no_token(tmp_path):
         process.terminate()
         log = process.announcement + process.stderr.read()
     assert not any(parse_qs(urlsplit(link).query)["token"][0] in log for link in sockets)
+
+
+def test_a_shared_link_has_the_local_networks_address(monkeypatch):
+    addresses = {"lo": "127.0.0.1", "docker0": "172.17.0.1", "utun3": "10.8.0.2", "wlan0": "192.168.1.20"}
+    adapters = [
+        ifaddr.Adapter(name, name, [ifaddr.IP(address, 24, name)]) for name, address in addresses.items()
+    ]
+    monkeypatch.setattr(ifaddr, "get_adapters", lambda: adapters)
+    assert Links("0.0.0.0", 8765, ACCESS).page("team") == f"http://192.168.1.20:8765/?room=team&token={VIEW}"
