@@ -5,13 +5,16 @@ from dataclasses import dataclass
 from itertools import groupby, takewhile
 
 from disfl_stream.acoustic.words import Word
-from disfl_stream.models.features import DATE, FRAGMENT, NEGATION, NUMBER, Spoken
+from disfl_stream.models.features import CLOSED, DATE, FRAGMENT, NEGATION, NUMBER, OPEN, Spoken
 from disfl_stream.models.labels import Kind, Label, Tag
 from disfl_stream.models.lexicon import Lexicon
 from disfl_stream.models.roles import REPARANDA, Candidate, Role, Scores, copied_length
 
 _WEAKEST_SHARE = 0.6  # of the threshold: no word rides along in a span on its neighbours' strength alone
 _SURE = 0.9
+_LEAST_LOOKAHEAD = 2  # words: no model can foresee that a name or a number is about to be taken back
+_MARKER_P = 0.6
+_REPAIR_SLACK = 3  # words by which a repair may be longer than its reparandum
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,16 +22,23 @@ class Thresholds:
     """Probabilities of being a reparandum."""
 
     remove: float = 0.5
+    repetition: float = 0.5  # for words that are all said again, so that little can be lost
     remove_weighty: float = 0.7  # for a negation, number, date or name that the repair does not say again
-    safe: float = 0.02  # below this, a kept word need not wait for more words
+    safe: float = 0.007  # below this, a kept word need not wait for more words
+    safe_in_a_pause: float = 0.1  # once the speaker has stopped, someone may be waiting to answer
 
 
 def decode(
-    words: Sequence[Word], spoken: Sequence[Spoken], scores: Scores, lexicon: Lexicon, thresholds: Thresholds
+    words: Sequence[Word],
+    spoken: Sequence[Spoken],
+    scores: Scores,
+    lexicon: Lexicon,
+    thresholds: Thresholds,
+    ending: int = CLOSED,
 ) -> list[Tag]:
     """One tag for each of `words`. `scores` covers `spoken`."""
-    decoder = _Decoder(spoken, scores, thresholds)
-    decoder.mark_markers(lexicon)
+    decoder = _Decoder(spoken, scores, lexicon, thresholds, ending)
+    decoder.mark_markers()
     for reparandum in decoder.choose_reparanda(scores.candidates):
         decoder.mark_disfluency(reparandum)
     chosen = {entry.index: tag for entry, tag in zip(spoken, decoder.tags, strict=True)}
@@ -46,29 +56,40 @@ def decode(
 
 
 class _Decoder:
-    def __init__(self, spoken: Sequence[Spoken], scores: Scores, thresholds: Thresholds) -> None:
+    def __init__(
+        self, spoken: Sequence[Spoken], scores: Scores, lexicon: Lexicon, thresholds: Thresholds, ending: int
+    ) -> None:
+        self._lexicon = lexicon
         self._spoken = spoken
         self._keys = [entry.key for entry in spoken]
         self._thresholds = thresholds
         self._roles: list[list[float]] = scores.roles.tolist()
         self._abandoned: list[float] = scores.roles[:, REPARANDA].sum(axis=1).tolist()
         self._taken = [False] * len(spoken)
+        goes_on = ending == OPEN or (ending != CLOSED and any(entry.trails_off for entry in spoken[-1:]))
+        self._safe_p = thresholds.safe if goes_on else thresholds.safe_in_a_pause
+        self._unsafe_from = len(spoken) - _LEAST_LOOKAHEAD * goes_on
         self.tags = [
             Tag(Label.FLUENT, roles[Role.FLUENT] + roles[Role.REPAIR], safe=self._is_safe_to_keep(index))
             for index, roles in enumerate(self._roles)
         ]
 
-    def mark_markers(self, lexicon: Lexicon) -> None:
-        for phrase in lexicon.find_markers(self._keys):
+    def mark_markers(self) -> None:
+        for phrase in self._lexicon.find_markers(self._keys):
             p = min(self._roles[index][Role.MARKER] for index in phrase)
-            if p >= self._thresholds.remove_weighty:
+            if p >= _MARKER_P:
                 for index in phrase:
                     self.tags[index] = Tag(Label.MARKER, p, safe=self._is_safe_to_keep(index))
 
     def choose_reparanda(self, candidates: list[Candidate] | None) -> list[range]:
         if candidates is None:
-            likely = [p >= self._thresholds.remove for p in self._abandoned]
-            candidates = [Candidate(1.0, run.start, run.stop) for run in runs(likely)]
+            # The longest run first, so that no correction loses only its likeliest part.
+            limits = (self._thresholds.repetition, self._thresholds.remove)
+            candidates = [
+                Candidate(1 - limit, run.start, run.stop)
+                for limit in limits
+                for run in runs([p >= limit for p in self._abandoned])
+            ]
         for _, start, stop in sorted(candidates, reverse=True):
             if not any(self._taken[start:stop]) and self._is_convincing(range(start, stop)):
                 self._taken[start:stop] = [True] * (stop - start)
@@ -100,21 +121,22 @@ class _Decoder:
             self.tags[index] = Tag(Label.REPAIR, self._roles[index][Role.REPAIR], kind, span, safe)
 
     def _is_convincing(self, reparandum: range) -> bool:
-        p, threshold = self._mean(reparandum), self._thresholds.remove
-        if p < threshold or min(self._abandoned[index] for index in reparandum) < _WEAKEST_SHARE * threshold:
-            return False
         said = self._spoken[reparandum.start : reparandum.stop]
-        if all(entry.sort == FRAGMENT for entry in said):
-            return True
         edit = self._editing_term(reparandum)
-        following = self._keys[edit.stop : edit.stop + len(said) + 3]
-        if not following:
+        following = self._spoken[edit.stop : edit.stop + len(said) + _REPAIR_SLACK]
+        if not edit and _looks_meant(said, following, self._lexicon):
+            return False
+        if not following and not all(entry.sort == FRAGMENT for entry in said):
             return False  # nothing replaces it, or not yet
-        if all(entry.sort == NUMBER for entry in said) and not edit:
-            # Digits are dictated in groups and with repeats; only a hesitation can mark a wrong one.
-            return said[-1].filler_after and said[0].key != following[0] and p >= _SURE
-        weighty = any(_is_weighty(entry) and entry.key not in following for entry in said)
-        return not weighty or bool(edit) or p >= self._thresholds.remove_weighty
+        keys = [entry.key for entry in following]
+        if copied_length([entry.key for entry in said], keys):
+            threshold = self._thresholds.repetition
+        elif not edit and any(_is_weighty(entry) and entry.key not in keys for entry in said):
+            threshold = self._thresholds.remove_weighty
+        else:
+            threshold = self._thresholds.remove
+        weakest = min(self._abandoned[index] for index in reparandum)
+        return self._mean(reparandum) >= threshold and weakest >= _WEAKEST_SHARE * threshold
 
     def _editing_term(self, reparandum: range) -> range:
         return self._run_from(reparandum.stop, self._mean(reparandum), Role.EDIT, Role.MARKER)
@@ -129,7 +151,10 @@ class _Decoder:
         return range(start, stop)
 
     def _is_safe_to_keep(self, index: int) -> bool:
-        return self._abandoned[index] + self._roles[index][Role.EDIT] < self._thresholds.safe
+        return (
+            index < self._unsafe_from
+            and self._abandoned[index] + self._roles[index][Role.EDIT] < self._safe_p
+        )
 
     def _mean(self, span: range) -> float:
         return sum(self._abandoned[span.start : span.stop]) / len(span)
@@ -147,6 +172,25 @@ def runs(flags: Sequence[bool]) -> list[range]:
             found.append(range(start, stop))
         start = stop
     return found
+
+
+def _looks_meant(said: Sequence[Spoken], following: Sequence[Spoken], lexicon: Lexicon) -> bool:
+    """Shapes that stay, whatever a model says, unless an editing term takes them back."""
+    last, keys = said[-1], [entry.key for entry in following]
+    if _is_numeric(last):
+        # Numbers and codes come in lists and with repeats. Only a hesitation can mark a wrong one.
+        if all(map(_is_numeric, said)):
+            return not last.filler_after or keys[:1] == [said[0].key]
+        if not last.filler_after and last.key not in keys:
+            return True
+    if last.key in lexicon.meant_twice and {entry.key for entry in (*said, *following[:1])} == {last.key}:
+        return not last.filler_after
+    is_said_twice = [entry.key for entry in said] == keys[: len(said)]
+    return is_said_twice and last.ends_sentence and following[len(said) - 1].ends_sentence
+
+
+def _is_numeric(entry: Spoken) -> bool:
+    return entry.sort == NUMBER or any(map(str.isdigit, entry.key))
 
 
 def _is_weighty(entry: Spoken) -> bool:

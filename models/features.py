@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
-from disfl_stream.acoustic.words import Seconds, Word, split_punctuation
+from disfl_stream.acoustic.words import Seconds, Word, expected_duration, split_punctuation
+from disfl_stream.models import french_features
 from disfl_stream.models.lexicon import Lexicon
 
 # Each feature is a small whole number. 0 means "absent", so any group can be left out or masked.
@@ -24,6 +25,7 @@ GROUPS: dict[str, dict[str, int]] = {
     },
     "timing": {"pause_before": 7, "pause_after": 7, "stretch": 7},
     "voice": {"pitch": 6, "pitch_range": 5, "pitch_slope": 6, "energy": 6},
+    "french": french_features.SIZES,
 }
 SIZES = {name: size for group in GROUPS.values() for name, size in group.items()}
 
@@ -50,6 +52,15 @@ class Spoken:
     closing: str
     filler_before: bool
     filler_after: bool = False
+
+    @property
+    def ends_sentence(self) -> bool:
+        return _mark(self.closing) in (3, 4)
+
+    @property
+    def trails_off(self) -> bool:
+        """Whether a speaker who stops here seems to have more to say."""
+        return self.filler_after or self.closing.endswith((",", "...", "…", "-", "—"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,10 +91,6 @@ def spoken_words(words: Sequence[Word], lexicon: Lexicon) -> list[Spoken]:
 def ending_after(silence: Seconds | None) -> int:
     """How a window ends, given the time since its last word; `None` if nothing follows."""
     return CLOSED if silence is None else bisect(_SILENCE_STEPS_S, silence)
-
-
-def expected_duration(key: str) -> Seconds:
-    return 0.09 + 0.045 * len(key) + 0.15 * sum(map(str.isdigit, key))
 
 
 def describe(spoken: Sequence[Spoken], ending: int, groups: Collection[str]) -> Window:
@@ -211,4 +218,5 @@ _EXTRACTORS: dict[str, Callable[[Sequence[Spoken]], dict[str, list[int]]]] = {
     "copy": _copy,
     "timing": _timing,
     "voice": _voice,
+    "french": french_features.describe_french,
 }

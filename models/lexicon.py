@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from disfl_stream.acoustic.words import Word, split_punctuation
+from disfl_stream.models import french
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,6 +15,7 @@ class Lexicon:
     filler: re.Pattern[str] = re.compile(r"(?!)")
     after_no_filler: frozenset[str] = frozenset()  # "uh huh" is an answer, however it is spaced
     markers: frozenset[tuple[str, ...]] = frozenset()
+    meant_twice: frozenset[str] = frozenset()  # said twice without a hesitation, these are no stutter
     negation: re.Pattern[str] = re.compile(r"(?!)")
     number: re.Pattern[str] = re.compile(r"\W?\d.*")
     date: re.Pattern[str] = re.compile(r"(?!)")
@@ -44,6 +46,10 @@ ENGLISH = Lexicon(
     filler=re.compile(r"u+h+m*|u+m+|er|e+r+m+|e+h+m+"),
     after_no_filler=frozenset({"huh", "oh", "hum"}),
     markers=frozenset({("you", "know"), ("i", "mean"), ("like",), ("well",)}),
+    meant_twice=word_set(
+        """yeah yes yep no nope okay ok right alright sure oh ah mm hmm mm-hmm uh-huh very really much many
+        long big far way blah bla bye ha had etc etcetera sorry thanks please"""
+    ),
     negation=re.compile(r"no|not|never|none|nothing|nobody|neither|nor|without|cannot|\w+n't"),
     number=re.compile(
         r"\W?\d.*|(zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
@@ -56,7 +62,16 @@ ENGLISH = Lexicon(
     ),
 )
 
-_LEXICONS = {"en": ENGLISH}
+FRENCH = Lexicon(
+    filler=french.FILLER,
+    markers=french.MARKERS,
+    meant_twice=french.MEANT_TWICE,
+    negation=french.NEGATION,
+    number=french.NUMBER,
+    date=french.DATE,
+)
+
+_LEXICONS = {"en": ENGLISH, "fr": FRENCH}
 
 
 def lexicon_for(language: str) -> Lexicon:

@@ -1,9 +1,10 @@
 """Dependency trees for windows of words, from a small spaCy pipeline."""
 
-import importlib
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import Any, NamedTuple
 
 from disfl_stream.acoustic.errors import ModelError
@@ -49,11 +50,15 @@ class Parser:
 
 
 def _import_spacy() -> Any:
-    """spaCy imports torch if it can, at a cost of seconds and hundreds of megabytes, though none is used."""
-    if "torch" in sys.modules:
-        return importlib.import_module("spacy")
-    sys.modules["torch"] = None  # type: ignore[assignment]
+    """Import spaCy without torch and its own command line, which take seconds and go unused."""
+    info = ModuleType("spacy.cli.info")
+    vars(info)["info"] = lambda *args, **options: import_module(info.__name__).info(*args, **options)
+    stand_ins = {
+        name: module for name, module in (("torch", None), (info.__name__, info)) if name not in sys.modules
+    }
+    sys.modules.update(stand_ins)  # type: ignore[arg-type]
     try:
-        return importlib.import_module("spacy")
+        return import_module("spacy")
     finally:
-        del sys.modules["torch"]
+        for name in stand_ins:
+            del sys.modules[name]

@@ -34,13 +34,14 @@ class ModelTagger:
 
     def tag(self, words: Sequence[Word], silence: Seconds | None = None) -> list[Tag]:
         spoken = spoken_words(words, self._lexicon)
+        ending = ending_after(silence)
         if not 0 < len(spoken) <= WINDOW_WORDS:
-            return self._decode(words, spoken, self.score([spoken], ending_after(silence))[0])
+            return self._decode(words, spoken, self.score([spoken], ending)[0], ending)
         # A live window is asked about again and again, mostly with nothing new in it.
-        window = describe(spoken, ending_after(silence), self._description.features)
+        window = describe(spoken, ending, self._description.features)
         if self._last is None or self._last[0] != window:
             self._last = window, self._model.score([window])[0]
-        return self._decode(words, spoken, self._last[1])
+        return self._decode(words, spoken, self._last[1], ending)
 
     def tag_all(self, passages: Sequence[Sequence[Word]]) -> list[list[Tag]]:
         spoken = [spoken_words(words, self._lexicon) for words in passages]
@@ -71,8 +72,10 @@ class ModelTagger:
                     )
         return [Scores(table, candidates.get(number)) for number, table in enumerate(roles)]
 
-    def _decode(self, words: Sequence[Word], spoken: Sequence[Spoken], scores: Scores) -> list[Tag]:
-        return decode(words, spoken, scores, self._lexicon, self._description.thresholds)
+    def _decode(
+        self, words: Sequence[Word], spoken: Sequence[Spoken], scores: Scores, ending: int = CLOSED
+    ) -> list[Tag]:
+        return decode(words, spoken, scores, self._lexicon, self._description.thresholds, ending)
 
 
 class PassThrough:

@@ -6,24 +6,26 @@ from dataclasses import dataclass
 
 from disfl_stream.acoustic.words import split_punctuation, word_key
 from disfl_stream.levels import LabelledWord, Level
+from disfl_stream.models import french
 from disfl_stream.models.labels import Label
-from disfl_stream.models.lexicon import ENGLISH, word_set
+from disfl_stream.models.lexicon import ENGLISH, FRENCH, word_set
 
 _SENTENCE_END = re.compile(r"[?!]|(?<!\.)\.(?!\.)")
-_ABBREVIATION = re.compile(r"mrs?|ms|dr|prof|st|vs|e\.g|i\.e|(\w\.)+\w")
+_ABBREVIATION = re.compile(r"m|mrs?|ms|dr|prof|st|vs|e\.g|i\.e|(\w\.)+\w")
 _PAIRS = {"(": ")", "[": "]", "{": "}", '"': '"', "“": "”", "‘": "’", "'": "'", "«": "»"}
+_STOPS = ".?!\N{NO-BREAK SPACE}"  # French has a space before ? and !
 _INTERJECTED = (Label.FILLER, Label.MARKER)
 
-_CLAUSE_STARTS = word_set(
+_CLAUSE_STARTS = french.CLAUSE_STARTS | word_set(
     """i we you he she they it there but so which how what why when where who please i'm i'll i've i'd we're
     we'll we've you're they're it's that's there's let's"""
 )
-_LEANING_WORDS = word_set(
+_LEANING_WORDS = french.LEANING_WORDS | word_set(
     """a an the and but or so to of in on at for from with by as if that because about into my our your
     their his its is are was were be have has had do does did will would can could should not think said"""
 )
 _COMMON_WORDS = _CLAUSE_STARTS | _LEANING_WORDS | {"this", "these", "those", "then", "some", "just", "maybe"}
-_OPENERS = word_set(
+_OPENERS = french.OPENERS | word_set(
     """yes yeah yep no okay ok well oh hi hello thanks sorry sure alright however anyway first second
     finally actually unfortunately"""
 )
@@ -49,6 +51,12 @@ def ends_sentence(text: str) -> bool:
     )
 
 
+def runs_on(last: str, first: str) -> bool:
+    """Whether a line break only wraps a sentence, so that a disfluency can reach across it."""
+    starts_anew = first[0].isupper() and not re.match(r"I\b", first) and last[-1] not in ",-—"
+    return not (ends_sentence(last) or starts_anew or first.endswith(":"))
+
+
 def mend(words: Sequence[LabelledWord], level: Level) -> list[Piece]:
     """The words that `level` keeps. Those away from any removal are unchanged."""
     pieces: list[Piece] = []
@@ -69,7 +77,7 @@ def mend(words: Sequence[LabelledWord], level: Level) -> list[Piece]:
 
 def _bridge(before: list[Piece], removed: list[LabelledWord], after: Piece | None) -> None:
     opening, closing = _unpaired_marks(removed)
-    starts_sentence = not before or ends_sentence(str(before[-1]))
+    starts_sentence = not before or ends_sentence(str(before[-1])) or str(before[-1]) == "«"
     if before and not starts_sentence:
         starts_sentence = _close(before, removed, after)
     if before:
@@ -89,12 +97,12 @@ def _close(before: list[Piece], removed: list[LabelledWord], after: Piece | None
     """Mend the punctuation of the word before a removal, and say whether it now ends a sentence."""
     last = before[-1]
     marks = split_punctuation(removed[-1].word.text)[2]
-    stop = "".join(mark for mark in marks if mark in ".?!") if ends_sentence(removed[-1].word.text) else ""
+    stop = "".join(mark for mark in marks if mark in _STOPS) if ends_sentence(removed[-1].word.text) else ""
     interjected = all(entry.label in _INTERJECTED for entry in removed)
     if after is None or (stop and interjected and not (after.body.islower() or last.body in _LEANING_WORDS)):
-        last.closing = last.closing.rstrip(",;:" if stop else ",") + stop
+        last.closing = last.closing.rstrip(",;:\N{NO-BREAK SPACE}" if stop else ",") + stop
         return bool(stop)
-    if interjected and marks in ("—", ";", ":"):
+    if interjected and marks.strip() in ("—", ";", ":"):
         last.closing = last.closing.rstrip(",") + marks
     elif (
         last.closing.endswith(",") and removed[0].label in _INTERJECTED and not _comma_is_meant(before, after)
@@ -110,8 +118,11 @@ def _comma_is_meant(before: list[Piece], after: Piece) -> bool:
         return False
     in_list = len(before) > 1 and before[-2].closing == "," and word_key(before[-2].body) not in _OPENERS
     between_names = before[-1].body.istitle() and after.body.istitle() and last not in _COMMON_WORDS
-    between_numbers = bool(ENGLISH.number.fullmatch(last) and ENGLISH.number.fullmatch(following))
-    starts_clause = following in _CLAUSE_STARTS and last not in _CLAUSE_STARTS
+    between_numbers = any(
+        lexicon.number.fullmatch(last) and lexicon.number.fullmatch(following)
+        for lexicon in (ENGLISH, FRENCH)
+    )
+    starts_clause = following in _CLAUSE_STARTS and (last not in _CLAUSE_STARTS or last in french.MEANT_TWICE)
     return last in _OPENERS or starts_clause or in_list or between_names or between_numbers
 
 

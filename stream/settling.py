@@ -8,7 +8,7 @@ from disfl_stream.acoustic.words import Seconds, Word, split_punctuation
 from disfl_stream.levels import LabelledWord, Level
 from disfl_stream.models.labels import Kind, Label, Tag, Tagger
 
-DEADLINE_S = 2.2
+DEADLINE_S = 2.3
 CONTEXT_WORDS = 14
 BREAK = "—"
 
@@ -33,9 +33,9 @@ class Settler:
     """Labels one source's words as they arrive, at a cost that does not grow with their number."""
 
     def __init__(self, tagger: Tagger, deadline_s: Seconds = DEADLINE_S) -> None:
-        self._tagger = tagger
+        self.tagger = tagger
         self._deadline_s = deadline_s
-        self._context: list[LabelledWord] = []  # the last as it was heard: its dash is decided anew each time
+        self._context: list[LabelledWord] = []  # the last as it was heard: its closing is decided anew
         self._open: list[Word] = []
         self._shown: list[LabelledWord] = []
         self._settled = 0
@@ -60,7 +60,7 @@ class Settler:
         count = 0
         window = [entry.word for entry in self._context] + self._open
         if self._open:
-            tags = self._tagger.tag(window, None if now is None else _age(window[-1], now))
+            tags = self.tagger.tag(window, None if now is None else _age(window[-1], now))
             labelled = _decide(self._context, self._open, tags, self._next_span)
             count = len(self._open) if now is None else self._count_settled(labelled, tags, now)
         first = max(held - 1, 0)
@@ -99,11 +99,6 @@ class Settler:
     def _deadline_for(self, tag: Tag) -> Seconds:
         is_in_suspense = tag.label is Label.FLUENT and tag.p < _IN_SUSPENSE_P
         return self._deadline_s * (_SUSPENSE_PATIENCE if is_in_suspense else 1)
-
-
-def label_all(words: Sequence[Word], tagger: Tagger) -> list[LabelledWord]:
-    """Label finished speech, with all of it in view."""
-    return label_passages([words], tagger)
 
 
 def label_passages(passages: Sequence[Sequence[Word]], tagger: Tagger) -> list[LabelledWord]:
@@ -180,6 +175,8 @@ def _remove_disfluency(
         for index in copies:
             labelled[index] = replace(labelled[index], label=Label.REPARANDUM, kind=kind, span=span)
         doomed += copies
+        if stuck[-1] == held - 1:
+            _set_closing(labelled, stuck[-1], split_punctuation(labelled[copies[-1]].word.text)[2])
     slight = kind is Kind.REPETITION or all(_is_fragment(labelled[index].word) for index in reparandum)
     for index in doomed:
         if index >= held:
@@ -192,10 +189,13 @@ def _mark_break(labelled: list[LabelledWord], last: int, held: int) -> None:
     if last < held - 1 and any(entry.label is not Label.FILLER for entry in labelled[last + 1 : held]):
         return
     index = max(last, held - 1)
-    word = labelled[index].word
-    opening, body, _ = split_punctuation(word.text)
-    if not _is_fragment(word):
-        labelled[index] = _with_text(labelled[index], opening + body + BREAK)
+    if not _is_fragment(labelled[index].word):
+        _set_closing(labelled, index, BREAK)
+
+
+def _set_closing(labelled: list[LabelledWord], index: int, closing: str) -> None:
+    opening, body, _ = split_punctuation(labelled[index].word.text)
+    labelled[index] = _with_text(labelled[index], opening + body + closing)
 
 
 def _is_fragment(word: Word) -> bool:

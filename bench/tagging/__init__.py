@@ -22,7 +22,7 @@ from disfl_stream.models.training.transcripts import Transcript, bare, interleav
 __all__ = ["measure", "measure_curve", "workplace_sentences"]
 
 SHIPPED = ("span-gcn", "crf")
-CURVE_DEADLINES_S = (0.0, 1.0, 1.5)
+CURVE_DEADLINES_S = (0.0, 1.3)
 _RESAMPLES = 1000
 
 

@@ -6,28 +6,30 @@ from disfl_stream.acoustic.words import Word
 from disfl_stream.levels import LabelledWord, Level
 from disfl_stream.mending import mend
 from disfl_stream.models.labels import Label, Tagger
-from disfl_stream.models.lexicon import ENGLISH
+from disfl_stream.models.lexicon import lexicon_for
 from disfl_stream.models.roles import Role
 from disfl_stream.models.training.corpora.brackets import read_brackets
 from disfl_stream.models.training.corpora.disfl_qa import keys_of
 from disfl_stream.models.training.transcripts import Transcript
 from disfl_stream.text import clean_with
+from disfl_stream.typography import typeset
 
 _FOLDER = Path(__file__).parent.parent / "data"
+_STEMS = {"en": "workplace", "fr": "workplace_fr"}
 
 
-def workplace_sentences() -> list[tuple[str, str]]:
-    """Each sentence as it is spoken and as it should be shown: 200 fluent ones, then 200 disfluent."""
-    names = ("workplace_fluent.txt", "workplace_disfluent.txt")
-    return [_pair(tokens) for name in names for tokens in read_brackets(_FOLDER / name)]
+def workplace_sentences(language: str = "en") -> list[tuple[str, str]]:
+    """Each sentence as it is spoken and as it should be shown: the fluent ones, then the disfluent."""
+    names = (f"{_STEMS[language]}_{sort}.txt" for sort in ("fluent", "disfluent"))
+    return [_pair(tokens, language) for name in names for tokens in read_brackets(_FOLDER / name)]
 
 
-def measure_workplace(tagger: Tagger, is_bare: bool) -> dict[str, int]:
+def measure_workplace(tagger: Tagger, is_bare: bool, language: str = "en") -> dict[str, int]:
     """A disfluent sentence is right if its words are, whatever the capitals and punctuation."""
     counts = dict.fromkeys(
         ("fluent", "fluent_changed", "disfluent", "disfluent_right", "lost_a_meant_word"), 0
     )
-    for spoken, meant in workplace_sentences():
+    for spoken, meant in workplace_sentences(language):
         given = " ".join(Word(text).key for text in spoken.split()) if is_bare else spoken
         shown = clean_with(tagger, given, Level.STANDARD)
         if spoken == meant:
@@ -41,11 +43,11 @@ def measure_workplace(tagger: Tagger, is_bare: bool) -> dict[str, int]:
     return counts
 
 
-def _pair(tokens: Transcript) -> tuple[str, str]:
-    words = [token.word() for token in tokens]
+def _pair(tokens: Transcript, language: str) -> tuple[str, str]:
+    words = [typeset(token.word(), language) for token in tokens]
     labelled = []
     for index, (token, word) in enumerate(zip(tokens, words, strict=True)):
-        if ENGLISH.is_filler(words, index):
+        if lexicon_for(language).is_filler(words, index):
             labelled.append(LabelledWord(word, Label.FILLER, 1.0, removed_from=Level.LIGHT))
         elif token.role.is_reparandum or token.role is Role.EDIT:
             labelled.append(LabelledWord(word, Label.REPARANDUM, 1.0, removed_from=Level.STANDARD))

@@ -6,10 +6,7 @@ from disfl_stream.models.training.transcripts import Token, Transcript
 
 _LONGEST_REPEAT = 6
 _SAME_BREATH_S = 1.5
-_MEANT_TWICE = word_set(
-    """yeah yes yep no nope okay ok right alright sure well oh ah mm hmm mm-hmm uh-huh very really much many
-    long big far way blah bla bye ha that had is do good sorry thanks b c d e f g l m p r s t v w x"""
-)
+_SOMETIMES_MEANT_TWICE = word_set("well that is do good b c d e f g l m p r s t v w x")
 
 
 def even_out(transcript: Transcript, lexicon: Lexicon) -> Transcript:
@@ -64,6 +61,7 @@ def _doubt_abandoned_starts(words: Transcript) -> None:
 def _label_missed_repeats(words: Transcript, lexicon: Lexicon) -> None:
     """Transcribers punctuate a meant repeat, so one without punctuation is a stumble."""
     keys = [token.key for token in words]
+    meant = lexicon.meant_twice | _SOMETIMES_MEANT_TWICE
     for start in range(len(words)):
         for middle in range(start + 1, min(start + _LONGEST_REPEAT + 1, len(words))):
             stop = 2 * middle - start
@@ -72,7 +70,7 @@ def _label_missed_repeats(words: Transcript, lexicon: Lexicon) -> None:
             if (
                 any(token.role.is_reparandum or _is_punctuated(token) for token in words[start:middle])
                 or not _is_close(words[middle - 1], words[middle])
-                or all(key in _MEANT_TWICE or lexicon.number.fullmatch(key) for key in keys[start:middle])
+                or all(key in meant or lexicon.number.fullmatch(key) for key in keys[start:middle])
             ):
                 continue
             for index in range(start, stop):

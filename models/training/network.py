@@ -22,6 +22,7 @@ class Network(nn.Module):
         super().__init__()
         self.encoder = encoder
         embeddings = encoder.get_input_embeddings()
+        assert isinstance(embeddings, nn.Embedding)
         # Half of all weights, and the half that a small corpus would overfit first.
         embeddings.requires_grad_(False)
         rows = 1 + sum(architecture.feature_sizes.values())

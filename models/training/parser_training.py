@@ -8,6 +8,7 @@ import spacy
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
+from thinc.api import fix_random_seed
 
 from disfl_stream.acoustic.words import word_key
 from disfl_stream.models.training.corpora.treebank import Sentence
@@ -49,7 +50,7 @@ def train_parser(
     seed: int,
     report: Callable[[int, float], None],
 ) -> None:
-    spacy.util.fix_random_seed(seed)
+    fix_random_seed(seed)
     rng = random.Random(seed)
     nlp = spacy.blank("xx")
     nlp.add_pipe("parser", config={"model": _MODEL})

@@ -15,7 +15,7 @@ from disfl_stream.models.lexicon import lexicon_for
 from disfl_stream.models.loading import WEIGHTS, load_folder
 from disfl_stream.models.parsing import PARSER_FOLDER, Parser
 from disfl_stream.models.training import crf_training
-from disfl_stream.models.training.corpora.ami import read_ami, speakers
+from disfl_stream.models.training.corpora.ami import Meeting, read_ami, speakers
 from disfl_stream.models.training.corpora.brackets import read_brackets
 from disfl_stream.models.training.corpora.treebank import read_conllu
 from disfl_stream.models.training.recipe import CREDITS, Recipe
@@ -82,7 +82,7 @@ def _sources(job: Job, report: Report) -> list[Source]:
     own = [transcript for path in job.texts for transcript in read_brackets(path)]
     sources = [Source("own text", lambda _: own, _OWN_TEXT_SHARE, TEXT_VIEWS, 0.3)] if own else []
     if job.data is not None:
-        labelled = []
+        labelled: list[Meeting] = []
         if job.teacher is not None:
             teacher, meetings = load_folder(job.teacher), read_ami(job.data / "ami", "unlabelled")
             for meeting in meetings:

@@ -105,7 +105,7 @@ def _silence_after(transcript: Transcript, stop: int, rng: random.Random) -> flo
 
 def _with_times(tokens: Transcript, is_timed: bool, lexicon: Lexicon, rng: random.Random) -> Transcript:
     if not is_timed:
-        return [token._replace(start=None, end=None) for token in tokens]
+        return [token._replace(start=None, end=None, prosody=None) for token in tokens]
     if any(token.start is None for token in tokens):
         return invent_times(tokens, lexicon, rng)
     return blur_times(tokens, rng) if rng.random() < 0.5 else tokens

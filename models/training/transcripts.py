@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from disfl_stream.acoustic.words import Seconds, Word, word_key
+from disfl_stream.acoustic.words import Prosody, Seconds, Word, word_key
 from disfl_stream.models.roles import Role
 
 
@@ -15,6 +15,7 @@ class Token(NamedTuple):
     is_sure: bool = True  # a role in doubt is not trained on
     breaks_off: bool = False  # the transcriber heard the speaker stop short after this word
     speaker: str = ""
+    prosody: Prosody | None = None
 
     @property
     def key(self) -> str:
@@ -25,7 +26,7 @@ class Token(NamedTuple):
         return self.key.endswith("-") and self.role.is_reparandum
 
     def word(self) -> Word:
-        return Word(self.text, self.start, self.end)
+        return Word(self.text, self.start, self.end, prosody=self.prosody)
 
 
 Transcript = list[Token]

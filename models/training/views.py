@@ -3,14 +3,15 @@
 import random
 from enum import Enum, auto
 
-from disfl_stream.acoustic.words import split_punctuation
-from disfl_stream.models.features import expected_duration
+from disfl_stream.acoustic.words import expected_duration, split_punctuation
 from disfl_stream.models.lexicon import Lexicon
 from disfl_stream.models.roles import Role
 from disfl_stream.models.training.chance import draw
 from disfl_stream.models.training.transcripts import Token, Transcript
 
-_MARKS_AT_A_BREAK = {"": 34, ",": 39, ".": 15, "...": 6, "—": 4, "--": 1, "?": 1}
+_MARKS_AT_A_BREAK = {"": 34, ",": 48, ".": 2, "...": 6, "—": 6, "--": 4}
+# Live, a recogniser often takes a hesitation for the end of a sentence.
+_MARKS_AT_A_LIVE_BREAK = _MARKS_AT_A_BREAK | {".": 22, "?": 1}
 _MARKS_AFTER_AN_EDIT = {"": 36, ",": 52, ".": 12}
 _MARKS_ON_A_DRAFT = {"": 40, ".": 42, "...": 10, ",": 5, "?": 3}
 
@@ -32,9 +33,12 @@ def as_transcribed(tokens: Transcript) -> Transcript:
 def show(tokens: Transcript, view: View, is_cut: bool, lexicon: Lexicon, rng: random.Random) -> Transcript:
     if view is View.TRANSCRIBER:
         return as_transcribed(tokens)
+    if rng.random() < 0.25:  # typed text often lacks its first capital and its last stop
+        tokens = [tokens[0]._replace(text=tokens[0].text.lower()), *tokens[1:]]
+        tokens[-1] = tokens[-1]._replace(text=tokens[-1].text.rstrip(".?") or tokens[-1].text)
     if view is View.WRITTEN:
         return tokens
-    drops_fragments, drops_fillers = rng.random() < 0.75, rng.random() < 0.15
+    drops_fragments, drops_fillers = rng.random() < 0.75, rng.random() < 0.08
     tokens = [
         token
         for token in tokens
@@ -97,7 +101,8 @@ def _punctuate(tokens: Transcript, is_cut: bool, lexicon: Lexicon, rng: random.R
         elif token.is_fragment:
             mark = ""
         elif _is_break(tokens, index):
-            mark = draw(_MARKS_AT_A_BREAK, rng)
+            may_stop = token.end is not None or (following is not None and following.role is Role.EDIT)
+            mark = draw(_MARKS_AT_A_LIVE_BREAK if may_stop else _MARKS_AT_A_BREAK, rng)
         elif token.role is Role.EDIT and following and following.role is not Role.EDIT:
             mark = draw(_MARKS_AFTER_AN_EDIT, rng)
         elif not mark and sets_off_fillers and following and lexicon.filler.fullmatch(following.key):

@@ -13,6 +13,7 @@ from rich.progress import Progress
 from disfl_stream.acoustic.errors import DisflError, InputError
 from disfl_stream.models.decoding import Thresholds
 from disfl_stream.models.features import GROUPS
+from disfl_stream.models.training import french_recipe
 from disfl_stream.models.training.pipeline import Job, Report, train
 from disfl_stream.models.training.recipe import CREDITS, DEFAULT_CORPORA
 from disfl_stream.models.training.settings import Architecture, Schedule
@@ -66,7 +67,7 @@ def _parser() -> argparse.ArgumentParser:
         "--corpora",
         type=_names(CREDITS),
         metavar="A,B",
-        help=f"of {', '.join(CREDITS)} (default: {','.join(DEFAULT_CORPORA)})",
+        help=f"of {', '.join(CREDITS)} (default: {','.join(DEFAULT_CORPORA)}, or the French ones)",
     )
     add(
         "--text",
@@ -87,9 +88,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--teacher", type=Path, metavar="FOLDER", help="a tagger that labels AMI's unlabelled meetings")
 
     add = parser.add_argument_group("model").add_argument
-    add(
-        "--features", type=_names(GROUPS), default=usual.groups, metavar="A,B", help=f"of {', '.join(GROUPS)}"
-    )
+    add("--features", type=_names(GROUPS), metavar="A,B", help=f"of {', '.join(GROUPS)}")
     add("--encoder", default=usual.encoder, help="a Hugging Face name or folder (default: %(default)s)")
     add("--head", choices=("span", "token"), default="span")
     add("--no-gcn", action="store_true", help="use no parse")
@@ -97,8 +96,7 @@ def _parser() -> argparse.ArgumentParser:
     add(
         "--threshold",
         type=_number(float, 1),
-        default=limits.remove,
-        help="to remove a word (default: %(default)s)",
+        help=f"to remove a word (default: {limits.remove}, or those tuned for French)",
     )
 
     add = parser.add_argument_group("schedule").add_argument
@@ -112,15 +110,24 @@ def _parser() -> argparse.ArgumentParser:
 def _job(options: argparse.Namespace) -> Job:
     if options.data is None and (options.corpora or options.teacher):
         raise InputError("--corpora and --teacher need --data FOLDER.")
+    corpora, groups, limits = DEFAULT_CORPORA, Architecture().groups, Thresholds()
+    if options.language == "fr":
+        corpora, groups, limits = tuple(french_recipe.CREDITS), french_recipe.GROUPS, french_recipe.THRESHOLDS
+    if options.threshold is not None:
+        limits = Thresholds(
+            options.threshold, options.threshold, max(options.threshold, limits.remove_weighty)
+        )
+    if options.features is not None:
+        groups = options.features
     return Job(
         options.model,
         options.output,
-        Architecture(options.encoder, options.features, options.head == "span", not options.no_gcn),
+        Architecture(options.encoder, groups, options.head == "span", not options.no_gcn),
         Schedule(options.words or _DEFAULT_WORDS[options.model], options.learning_rate, options.seed),
-        Thresholds(options.threshold, max(options.threshold, Thresholds().remove_weighty)),
+        limits,
         options.language,
         options.data,
-        options.corpora or (DEFAULT_CORPORA if options.data else ()),
+        options.corpora or (corpora if options.data else ()),
         tuple(options.text),
         tuple(options.treebank),
         options.parser,

@@ -7,10 +7,9 @@ from itertools import accumulate, groupby, islice
 
 from disfl_stream.acoustic.words import Seconds
 from disfl_stream.levels import LabelledWord, Level
-from disfl_stream.mending import mend
+from disfl_stream.mending import mend, runs_on
 from disfl_stream.models.labels import Tagger
 from disfl_stream.settling import label_passages
-from disfl_stream.text import runs_on
 from disfl_stream.transcripts.transcript import Kept, Speaker, Transcript, Utterance
 
 LONGEST_PAUSE_S = 5.0  # within a disfluency

@@ -51,9 +51,9 @@ def test_malformed_brackets_name_the_cause_and_the_line(tmp_path, line, cause):
         read_brackets(tmp_path / "own.txt")
 
 
-def test_a_file_saved_on_windows_reads_the_same(tmp_path):
+def test_a_file_with_speakers_saved_on_windows_reads_the_same(tmp_path):
     (tmp_path / "plain.txt").write_bytes("[ café + tea ] now\nyes\n".encode())
-    (tmp_path / "windows.txt").write_bytes("[ café + tea ] now \r\n\r\nyes".encode("utf-8-sig"))
+    (tmp_path / "windows.txt").write_bytes("Ann Lee: [ café + tea ] now \r\n\r\nyes".encode("utf-8-sig"))
     assert read_brackets(tmp_path / "windows.txt") == read_brackets(tmp_path / "plain.txt")
 
 

@@ -3,16 +3,16 @@ import pytest
 
 from disfl_stream.acoustic.words import Word
 from disfl_stream.models.decoding import Thresholds, decode
-from disfl_stream.models.features import spoken_words
+from disfl_stream.models.features import CLOSED, OPEN, PAUSED, spoken_words
 from disfl_stream.models.labels import Kind, Label
 from disfl_stream.models.lexicon import ENGLISH
 from disfl_stream.models.roles import Candidate, Role, Scores
 
 ROLES = {"c": Role.CORRECTION, "s": Role.RESTART, "e": Role.EDIT, "m": Role.MARKER, "r": Role.REPAIR}
-LIMITS = Thresholds(remove=0.5, remove_weighty=0.7, safe=0.02)
+LIMITS = Thresholds(remove=0.5, remove_weighty=0.7, safe=0.02, safe_in_a_pause=0.1)
 
 
-def decoded(text, candidates=None):
+def decoded(text, candidates=None, ending=CLOSED):
     """`word/c.9` gives the word a 0.9 probability of being a correction's reparandum."""
     parts = [piece.partition("/") for piece in text.split()]
     words = [Word(word) for word, _, _ in parts]
@@ -22,7 +22,7 @@ def decoded(text, candidates=None):
         if opinion := parts[entry.index][2]:
             row[ROLES[opinion[0]]] = float(opinion[1:])
         row[Role.FLUENT] = 1 - row.sum()
-    return decode(words, spoken, Scores(roles, candidates), ENGLISH, LIMITS)
+    return decode(words, spoken, Scores(roles, candidates), ENGLISH, LIMITS, ending)
 
 
 def labels(text, candidates=None):
@@ -60,8 +60,8 @@ def test_nothing_is_removed_before_its_repair_is_heard():
     assert all(tag.label is Label.FLUENT and not tag.safe for tag in tags)
 
 
-@pytest.mark.parametrize("word", ["not", "forty", "Friday", "Maria"])
-def test_negations_numbers_dates_and_names_need_more_certainty(word):
+@pytest.mark.parametrize("word", ["not", "Friday", "Maria"])
+def test_negations_dates_and_names_need_more_certainty(word):
     assert labels(f"it/c.6 {word}/c.6 it is").startswith("fluent fluent")
     assert labels(f"it/c.8 {word}/c.8 it is").startswith("reparandum reparandum")
     assert labels("it/c.6 was/c.6 it is").startswith("reparandum reparandum")
@@ -70,6 +70,21 @@ def test_negations_numbers_dates_and_names_need_more_certainty(word):
 def test_repeated_digits_stay_whatever_the_model_says():
     assert "reparandum" not in labels("call five/c1 five/c1 five one")
     assert labels("fifteen/c1 uh fifty") == "reparandum filler repair"
+
+
+def test_a_list_of_numbered_things_stays():
+    assert "reparandum" not in labels("room/c1 101,/c1 room 102 Q1/c1 Q2")
+    assert labels("room/c1 101,/c1 uh room 102").startswith("reparandum reparandum")
+
+
+def test_a_sentence_said_twice_stays_but_a_stop_at_a_hesitation_means_nothing():
+    assert "reparandum" not in labels("Well/c1 done./c1 Well done.")
+    assert labels("We/c1 need./c1 We need more.").startswith("reparandum reparandum")
+
+
+def test_a_word_that_is_often_meant_twice_goes_only_after_a_hesitation():
+    assert labels("very/c1 very slow") == "fluent fluent fluent"
+    assert labels("very/c1 uh very slow") == "reparandum filler repair fluent"
 
 
 def test_only_a_known_phrase_is_a_marker():
@@ -81,4 +96,10 @@ def test_lone_punctuation_goes_with_the_word_before_it():
 
 
 def test_a_word_is_safe_only_if_it_is_very_unlikely_to_be_taken_back():
-    assert [tag.safe for tag in decoded("we/c.01 can/c.1")] == [True, False]
+    assert [tag.safe for tag in decoded("we/c.01 can/c.05 meet today", ending=OPEN)] == [True] + [False] * 3
+
+
+def test_a_pause_makes_words_safe_unless_the_speaker_trails_off():
+    assert all(tag.safe for tag in decoded("we can/c.05 meet today.", ending=PAUSED))
+    for text in ("we can meet today,", "we can meet today uh"):
+        assert not decoded(text, ending=PAUSED)[3].safe

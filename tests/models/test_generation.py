@@ -11,7 +11,7 @@ from disfl_stream.models.roles import Role
 from disfl_stream.models.tagging import WINDOW_WORDS
 from disfl_stream.models.training.corpora.brackets import parse_brackets
 from disfl_stream.models.training.corpora.treebank import read_ewt
-from disfl_stream.models.training.generation.disfluencies import Stumbler
+from disfl_stream.models.training.generation.disfluencies import CONVERSATION, ERRANDS, Stumbler
 from disfl_stream.models.training.generation.sentences import deceptive_sentence, everyday_sentence
 from disfl_stream.models.training.recipe import DEFAULT_CORPORA, Recipe
 from disfl_stream.models.training.sampling import SPEECH_VIEWS, Source, examples
@@ -33,7 +33,7 @@ def test_deleting_what_was_put_in_restores_the_sentence(data):
     stumbler = Stumbler(read_ewt(data / "ud_english_ewt", "train")[0], speech)
     seen = Counter()
     for sentence in speech * 5:
-        tokens = stumbler.stumble(sentence, 2, 0.4, rng)
+        tokens = stumbler.stumble(sentence, 2, rng.choice((CONVERSATION, ERRANDS)), rng)
         kept = [token.key for token in tokens if token.role in (Role.FLUENT, Role.REPAIR)]
         assert [key for key in kept if not ENGLISH.filler.fullmatch(key)] == list(map(word_key, sentence))
         seen.update(token.role for token in tokens)

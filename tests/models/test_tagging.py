@@ -34,7 +34,7 @@ def make_tagger():
 
 
 def distinct_words(count):
-    return [Word(f"w{index}") for index in range(count)]
+    return [Word("w" + "x" * (index % 60) + "y" * (index // 60)) for index in range(count)]
 
 
 def test_a_disfluency_is_found_wherever_the_windows_are_cut():

@@ -136,6 +136,12 @@ def test_when_only_the_start_of_a_reparandum_has_settled_its_copy_goes_instead()
     assert stream.say("Mark, sorry, to Maria", drafts=4).finish() == "send it to Maria"
 
 
+@pytest.mark.parametrize("first", ["I think,", "I think."])
+def test_a_settled_copy_takes_the_punctuation_of_the_one_that_goes(first):
+    stream = Stream(Scripted("I/r think/r I/p think/p")).say(first)
+    assert stream.say("I think we should.", drafts=4).finish() == "I think we should."
+
+
 def test_the_last_settled_word_may_change_its_punctuation():
     stream = Stream(Scripted()).say("we agree.")
     stream.settler.revise(1, [Word("agree,", 0.3, 0.6), Word("mostly", 1, 1.3)], 3)

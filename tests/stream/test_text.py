@@ -8,11 +8,16 @@ from disfl_stream.levels import LabelledWord, Level
 from disfl_stream.mending import mend
 from disfl_stream.models.labels import Label
 from disfl_stream.models.loading import load_tagger
-from disfl_stream.text import clean, label_text
+from disfl_stream.settling import label_passages
+from disfl_stream.text import clean
 
 TAGGERS = ["span-gcn", "crf"]
 PIECES = """I I we the the to to Monday Monday, Tuesday. five five uh, um Um, no, sorry, I mean you know, like
 th- think (yes) "go" -- ... not send it?""".split()  # noqa: SIM905
+
+
+def words_of(text):
+    return [Word(word) for word in text.split()]
 
 
 @pytest.mark.parametrize("tagger", TAGGERS)
@@ -86,6 +91,7 @@ def test_an_unknown_level_names_the_known_ones():
         ("Um, first.\rUh.\rLast.", "First.\r\rLast."),
         ("we should\nwe should go home", "\nwe should go home"),
         ("we should\n\nwe should go home", "we should\n\nwe should go home"),
+        ("Ann: Um, we should\nBen: we should go.", "Ann: We should\nBen: we should go."),
         ("The plan\nThe plan is simple.", "The plan\nThe plan is simple."),
     ],
 )
@@ -94,7 +100,7 @@ def test_line_breaks_stay_and_only_a_wrapped_sentence_is_read_across_them(text, 
 
 
 def test_spans_are_numbered_in_order_through_a_whole_text():
-    words = label_text(load_tagger(), "We we agree.\n\nSo the the plan is fine.")
+    words = label_passages([words_of("We we agree."), words_of("So the the plan is fine.")], load_tagger())
     assert [entry.span for entry in words if entry.label is Label.REPARANDUM] == [0, 1]
 
 
@@ -139,7 +145,7 @@ def test_each_level_only_deletes_from_the_one_before(tagger, pieces):
 @settings(derandomize=True, deadline=None, max_examples=60)
 @given(st.lists(st.sampled_from(PIECES), max_size=20), st.sampled_from(Level))
 def test_more_words_change_only_the_last_punctuation_of_mended_text(pieces, level):
-    words = label_text(load_tagger("crf"), " ".join(pieces))
+    words = label_passages([list(map(Word, pieces))], load_tagger("crf"))
     whole = mend(words, level)
     for count in range(len(words)):
         if part := mend(words[:count], level):

@@ -10,6 +10,7 @@ from disfl_stream.models.training.corpora.files import read_text
 from disfl_stream.models.training.transcripts import Token, Transcript
 
 _PIECE = re.compile(r"\{[ACDEF](?=\s)|[\[\]{}]|[^\s\[\]{}]+")
+_SPEAKER = re.compile(r"^\s*[A-Z][\w.'-]*( [A-Z0-9][\w.'-]*){0,2}:\s")
 _PLAIN_BRACES = ("{A", "{C")  # Switchboard's asides and conjunctions
 _LONGEST_REPARANDUM = 40
 
@@ -21,11 +22,11 @@ class _Bracket:
 
 
 def read_brackets(path: Path) -> list[Transcript]:
-    """One transcript for each line."""
+    """One transcript for each line, without the `Name:` that may begin it."""
     transcripts = []
     for number, line in enumerate(read_text(path).split("\n"), 1):
         try:
-            transcripts.append(parse_brackets(line))
+            transcripts.append(parse_brackets(_SPEAKER.sub("", line)))
         except InputError as error:
             raise InputError(f"{path}, line {number}: {error}") from None
     if not any(transcripts):

@@ -23,6 +23,18 @@ _DANGLING = word_set(
 )
 _OPEN_TAGS = ("NN", "VB", "JJ", "RB")
 _MODIFIER_TAGS = ("JJ", "RB", "NN", "CD")
+_MEANT_LEADS = {
+    "{one}, {two},": 4,
+    "{one}, {two} and": 4,
+    "{one}, {two}, or": 2,
+    "{one} and": 2,
+    "{one} or": 2,
+    "{one}, but": 1,
+    "{one}, not": 2,
+    "{one}, then": 1,
+    "{one} rather than": 1,
+    "{one}, or maybe": 1,
+}
 _AFFIRMED = {negated: verb for verb, negated in vocabulary.NEGATED.items()}
 
 
@@ -33,6 +45,27 @@ class Slip(NamedTuple):
     words: list[str]
     repair_words: int
     edit_chance: float = 0.0
+
+
+class Style(NamedTuple):
+    """How often each sort of slip is made."""
+
+    repeat: int
+    cut_off: int
+    swap_small_word: int = 0
+    swap_any_word: int = 0
+    change_course: int = 0
+    add_words: int = 0
+    change_form: int = 0
+    start_afresh: int = 0
+    flip_negation: int = 0
+    correct_fact: int = 0
+
+
+CONVERSATION = Style(6, 2, 20, 20, 18, 22, 5, 7, flip_negation=2, correct_fact=6)
+ERRANDS = Style(10, 3, 14, 0, 5, 5, 2, 5, flip_negation=12, correct_fact=44)
+# Loose slips in prose would teach a model to take typing errors and parallel phrases for them.
+PROSE = Style(25, 6, swap_small_word=8, flip_negation=10, correct_fact=51)
 
 
 class Stumbler:
@@ -55,33 +88,34 @@ class Stumbler:
                     self._lemma[key] = word.lemma
         self._tag = {key: counts.most_common(1)[0][0] for key, counts in tags.items()}
         self._sequels: dict[tuple[str, ...], list[list[str]]] = defaultdict(list)
+        self._between: dict[tuple[str, str], list[str]] = defaultdict(list)
         for spoken in speech:
             keys = [word_key(text) for text in spoken]
+            for before, key, after in zip(keys, keys[1:], [*keys[2:], ""], strict=False):
+                self._between[before, after].append(key)
             for at in range(len(keys) - 1):
                 for length in range(0 if at == 0 else 1, min(at, 2) + 1):
                     self._sequels[tuple(keys[at - length : at])].append(keys[at : at + 4])
 
-    def stumble(
-        self, sentence: Sequence[str], slips: int, deliberate: float, rng: random.Random
-    ) -> Transcript:
-        """`sentence` with up to `slips` disfluencies, of which the share `deliberate` correct a fact."""
+    def stumble(self, sentence: Sequence[str], slips: int, style: Style, rng: random.Random) -> Transcript:
+        """`sentence` with up to `slips` disfluencies."""
         words = [split_punctuation(text)[1] or text for text in sentence]
-        casual: dict[Callable[[list[str], random.Random], Slip | None], int] = {
-            self._repeat: 20,
-            self._cut_off: 4,
-            self._swap_small_word: 28,
-            self._change_course: 22,
-            self._add_a_word: 12,
-            self._change_form: 4,
-            self._start_afresh: 10,
+        makers: dict[Callable[[list[str], random.Random], Slip | None], int] = {
+            self._repeat: style.repeat,
+            self._cut_off: style.cut_off,
+            self._swap_small_word: style.swap_small_word,
+            self._swap_any_word: style.swap_any_word,
+            self._change_course: style.change_course,
+            self._add_words: style.add_words,
+            self._change_form: style.change_form,
+            self._start_afresh: style.start_afresh,
+            self._flip_negation: style.flip_negation,
+            self._correct_fact: style.correct_fact,
         }
         tokens = [Token(text) for text in sentence]
         limit = len(words)
         for _ in range(4 * slips):
-            if rng.random() < deliberate:
-                make = self._flip_negation if rng.random() < 0.2 else self._correct_fact
-            else:
-                make = draw(casual, rng)
+            make = draw(makers, rng)
             # Each slip goes to the left of the one before, so that the places of the words hold.
             slip = make(words[:limit], rng) if limit > 1 else None
             if slip is not None and slip.words:
@@ -90,6 +124,21 @@ class Stumbler:
                 if not slips:
                     break
         return _hesitate(tokens, rng)
+
+    def elaborate(self, sentence: Sequence[str], rng: random.Random) -> Transcript:
+        """`sentence` with a phrase made into a list or a contrast: the shape of a correction, but meant."""
+        words = [split_punctuation(text)[1] or text for text in sentence]
+        weights = [self._weight(word) for word in words]
+        if not any(weights):
+            return [Token(text) for text in sentence]
+        target = rng.choices(range(len(words)), weights)[0]
+        at = max(target - rng.choice((0, 1, 1, 2, 2, 3)), 0)
+        last = words[target - 1].lower() if target else ""
+        one, two = (
+            " ".join([*words[at:target], self._other_word(words[target], last, rng)]) for _ in range(2)
+        )
+        lead = draw(_MEANT_LEADS, rng).format(one=one, two=two)
+        return _hesitate([Token(text) for text in (*sentence[:at], *lead.split(), *sentence[at:])], rng)
 
     def _repeat(self, words: list[str], rng: random.Random) -> Slip | None:
         at = _phrase_start(words, rng)
@@ -133,19 +182,33 @@ class Stumbler:
         detour = _broken_off(rng.choice(sequels), rng)
         return Slip(at, start + detour, len(start) + 1, 0.04) if detour else None
 
-    def _add_a_word(self, words: list[str], rng: random.Random) -> Slip | None:
-        """The repair has a word that the first try lacked: "the button + the red button"."""
-        places = [
+    def _swap_any_word(self, words: list[str], rng: random.Random) -> Slip | None:
+        """A word that others have said between the same two words: "the problems + uh issues with"."""
+        target = rng.randrange(1, len(words))
+        frame = words[target - 1].lower(), "".join(words[target + 1 : target + 2]).lower()
+        others = [other for other in self._between.get(frame, ()) if other != words[target].lower()]
+        if not others:
+            return None
+        back = rng.choices((0, 1, 2), (40, 42, 18))[0]
+        return _replace(words, target, 1, [rng.choice(others)], back, int(rng.random() < 0.15), 0.1)
+
+    def _add_words(self, words: list[str], rng: random.Random) -> Slip | None:
+        """The repair has words that the first try lacked: "the button + the red button", "it + if it"."""
+        modifiers = [
             at
-            for at in range(len(words) - 1)
-            if self._tag.get(words[at].lower(), "").startswith(_MODIFIER_TAGS)
+            for at, word in enumerate(words[:-1])
+            if self._tag.get(word.lower(), "").startswith(_MODIFIER_TAGS)
         ]
-        if not places:
+        if modifiers and rng.random() < 0.55:
+            target = rng.choice(modifiers)
+            if not self._tag.get(words[target + 1].lower(), "").startswith(("NN", "VB", "JJ")):
+                return None
+            return _replace(words, target, 1, [], rng.choices((0, 1, 2), (25, 55, 20))[0], 1, 0.1)
+        target = _phrase_start(words, rng)
+        length = rng.choice((1, 1, 2, 2, 3))
+        if target < length or words[target].lower() not in _SMALL:
             return None
-        target = rng.choice(places)
-        if not self._tag.get(words[target + 1].lower(), "").startswith(("NN", "VB", "JJ")):
-            return None
-        return _replace(words, target, 1, [], rng.choices((0, 1, 2), (10, 65, 25))[0], 1, 0.1)
+        return _replace(words, target - length, length, [], 0, rng.choice((1, 1, 2, 2, 3)), 0.05)
 
     def _change_form(self, words: list[str], rng: random.Random) -> Slip | None:
         places = [
@@ -208,8 +271,8 @@ class Stumbler:
             and rng.random() < 0.7
         ):
             beyond = 0
-        # Without a word said again or an editing term, a correction cannot be told from a list.
-        return _replace(words, target, length, other, back, beyond, 0.85 if min(back, target) else 1.0)
+        # Without an editing term, or else a filler and a word said again, a correction is just a list.
+        return _replace(words, target, length, other, back, beyond, 0.88 if min(back, target) else 1.0)
 
     def _weight(self, word: str) -> int:
         key = word.lower()
@@ -273,7 +336,7 @@ def _insert(tokens: Transcript, slip: Slip, rng: random.Random) -> None:
     said = [Token(word, role) for word in slip.words]
     has_term = rng.random() < slip.edit_chance
     if rng.random() < (
-        0.2 if has_term or role is Role.REPETITION else 0.75 if slip.edit_chance > 0.5 else 0.35
+        0.2 if has_term or role is Role.REPETITION else 0.35 if slip.edit_chance < 0.8 else 1.0
     ):
         said.append(Token(draw(vocabulary.FILLERS, rng) + ","))
     if has_term or rng.random() < 0.08:

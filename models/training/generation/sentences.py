@@ -55,6 +55,7 @@ _EVERYDAY = """
 (who|{name}) (is going to|will|wants to) {act}?
 how (many {things}|much) (do|did) {subject} (need|have|order)?
 ({time}|{where}|{amount}|{person}|to {place}|for {person}).
+({time}|{time}|{where}|{amount}|to {name}|the {colour} one).
 """
 
 _LOOKS_DISFLUENT = """
@@ -149,6 +150,30 @@ the (gap|screw|edge|hole|{thing}) is {number} mm(| wide| long| by {number} mm).
 (both |the |)(pre- and post-|short- and long-|in- and out-|two- or three-|part- or full-|low- to mid-)(term|time|day|range|war|test) {things} are {quality}.
 {contact} {name} {surname}(|, {time}| and {name} {surname}).
 (tell|ask|remind) {name} {name} (is {where}|{verbed} {object}|will {act}).
+{clause}, no (problem|luck|doubt|worries|rush|charge|questions asked|more|less|{things}|{document} needed|matter what).
+no {things}, no {things}(|, no {things}| and no {things}) {where}.
+{clause}, (actually|sorry|I'm afraid|I think|I mean it|honestly)(|, and {clause}|, but {clause}).
+{subject} {verbed} {object} (rather|actually quite) (quickly|late|well|badly|carefully).
+(when|if|before|after|once) {subject} {verb} the {thing}, the {thing=} (is|looks|will be|gets) {quality}.
+(when|if|before|after|because) {subject} {verbed} (the {document}|it), {subject=} {verbed} (the {document}|it|{object}).
+{subject} {verbed} the {document}(.|,| and| but| because) the {document=} (is|was|looks) {quality}.
+{subject} {wish} {contact} {name}(.|,| because) {name=} (is {where}|{verbed} {object}|knows).
+{clause} (on|by) {day}(.|,| and| but) on {day} {clause}.
+(I|we|they) (like|need|want|know|have|love) (it|you|{object}), (I|we|they) (like|need|want|know|have|love) {object}(|, and {clause}).
+{subject} {verb} the {document}, {subject} {verb} the {document}(|, and {subject} {verb} the {thing}).
+{verb} (it|the {thing}), {verb} (it|the {thing})(,|, and| and|, then) {verb} (it|the {thing}).
+(turn|switch|put|take) it (off|on|in|out|up|down), (turn|switch|put|take) it (off|on|in|out|up|down)(,| and|, and) {act}.
+(it's|that's|the {thing} is) {quality}, (it's|that's) {quality}(,| and|, and|, but) it's {quality}.
+(not|too|very|so|more) {quality}, (not|too|very|so|more) {quality}(|, and {quality}|, just {quality}).
+a {document} is (still |just |)a {document=}(|, and {clause}).
+(if|when|once) it's {quality}, it's {quality=}(|, and {clause}).
+(what|whatever|everything) {subject} {verbed}, {subject=} {verbed=} (for {person}|{time}|twice).
+(one|two|half|some) (is |are |)(in {place}|for {name}|on {day}), (one|two|half|some) (is |are |)(in {place}|for {name}|on {day})(|, and the rest {time}).
+(you|{name} can|they) {verb} the {document}, (I'll|we'll|I can) {verb} the {document}.
+{subject} {verbed} the (best|last|first|end|rest) of the (best|{things}|{document}).
+(it's|that's) {object} (that's|it's) {quality}.
+{name} and (his|her) {role} {verbed} (his|her|their) {document}.
+(see|check|we use|it's in) (room {small}, room {small}|page {small}, page {small}|Q1, Q2|step one, step two|plan A, plan B)(|, and so on| and the rest).
 (hi|hello|thanks) {name}, ({name} here|it's {name}|this is {name})(|, {clause}).
 """
 
