@@ -35,7 +35,7 @@ class Pace:
     cut_at_s: Seconds
 
 
-LIVE = Pace(step_s=0.3, pause_s=0.4, margin_s=0.5, patience_s=4.0, cut_at_s=7.0)
+LIVE = Pace(step_s=0.35, pause_s=0.4, margin_s=0.5, patience_s=4.0, cut_at_s=7.0)
 RECORDED = Pace(step_s=12.0, pause_s=0.5, margin_s=1.5, patience_s=0.0, cut_at_s=0.0)
 
 

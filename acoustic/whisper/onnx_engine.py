@@ -13,7 +13,7 @@ from disfl_stream.acoustic.whisper.silence import SLOTS, Silence
 from disfl_stream.acoustic.whisper.vocabulary import Vocabulary
 from disfl_stream.acoustic.whisper.window import Window
 
-OPEN_FRAMES = 15  # A frame is encoded again until this many have followed it.
+OPEN_FRAMES = 32  # A frame is encoded again until this many follow it. With 15, errors rise by a fifth.
 PAD_FRAMES = 6  # The silence nearest the speech does depend on it.
 LAST_TOKEN_FRAMES = 8  # No token fits after one that starts this near the audio's end.
 _LEAD_FRAMES = 2  # what the spectrogram and the convolutions need before a frame

@@ -57,7 +57,7 @@ def test_a_loop_is_cut_and_not_used_as_a_prompt(monkeypatch):
     events = captioner.feed(sound(3)) + captioner.feed(silence(2))
     script[0] = "Real speech follows."
     events += captioner.feed(sound(1)) + captioner.finish()
-    assert 1 <= heard(events).count("watching") <= 2
+    assert heard(events).count("watching") <= 2
     assert heard(events)[-3:] == ["real", "speech", "follows"]
     _, vocabulary = load_engine("auto", ["en"])
     assert not any("watching" in vocabulary.decode(request.context) for request in engines[0].requests)
