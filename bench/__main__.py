@@ -62,7 +62,7 @@ def main() -> None:
         parser.error(f"unknown part {min(unknown)}: choose from {', '.join(parts)}")
 
     options.results.mkdir(exist_ok=True)
-    machine = {"machine": f"{platform.system()} {platform.machine()}, {CORES} cores"}
+    machine = {"machine": f"{platform.system()} {platform.machine()}"}
     for name in options.only or parts:
         figures = parts[name]()
         text = json.dumps(figures | machine, indent=1)

@@ -54,3 +54,10 @@ def test_links_lead_to_files(page):
 def test_every_option_is_on_the_command_lines_page():
     options = set(re.findall(r"--[a-z-]+", run("--help").stdout)) - {"--help", "--version"}
     assert options <= set(re.findall(r"--[a-z-]+", (DOCS / "command-line.md").read_text()))
+
+
+def test_the_readmes_example_is_true_and_ci_runs_its_test_command():
+    readme = (ROOT / "README.md").read_text()
+    said, caption = re.search(r"Said: +(.*)\n +Caption: +(.*)", readme).groups()
+    assert clean(said) == caption
+    assert re.search(r"^ +(.*pytest)$", readme, re.MULTILINE)[1] in (ROOT / ".ci" / "run").read_text()

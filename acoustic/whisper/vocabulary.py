@@ -12,7 +12,7 @@ from disfl_stream.acoustic.words import split_punctuation
 # Whisper tidies speech unevenly. After text like this it writes what was said, which the tagger needs.
 DISFLUENT_PROMPTS = {
     "en": "Um, I, I think, uh, we, we should.",
-    "fr": "Euh, je, je pense que, euh, on, on devrait.",
+    "fr": "Euh, le, le... euh, de, de la, euh.",
 }
 CONTEXT_TOKENS = 40
 MOST_KEYTERM_TOKENS = 160
