@@ -22,6 +22,8 @@ _TERMS |= {"je veux dire": 3, "enfin je veux dire": 1, "ou plutôt": 3, "non plu
 _TERMS |= {"non attends": 1, "non attendez": 1, "excusez-moi": 1, "excuse-moi": 1, "désolé": 1}
 _TERMS |= {"je voulais dire": 1, "je me trompe": 1, "non je veux dire": 1, "pardon je veux dire": 1}
 _QUALIFIERS = {"non": 6, "enfin": 2, "plutôt": 1}
+_MEANT_LEADS = {"{one},": 6, "{one}, {two},": 3, "{one}, {two} et": 2, "{one} et": 2, "{one} ou": 1}
+_SET_APART = frozenset({"elle", "elles", "lui", "ça"})  # as in "elle, elle sait"
 _SWAPS = [
     group.split()
     for group in (
@@ -104,6 +106,21 @@ class FrenchStumbler:
             for token in parse_brackets(" ".join(pieces), forgiving=True)
         ]
 
+    def elaborate(self, sentence: Sequence[str], rng: random.Random) -> list[str]:
+        """`sentence` with a phrase made into a list or a contrast: the shape of a correction, but meant."""
+        words = [split_punctuation(text)[1] or text for text in sentence]
+        places = [at for at in range(1, len(words)) if _is_content(words[at].lower())]
+        if not places:
+            return list(sentence)
+        target = rng.choice(places)
+        at = max(target - rng.choice((1, 1, 2, 2, 3, 4)), 0)
+        others = _group_of(words[target]) or self._sequels.get(words[target - 1].lower()) or words
+        one, two = (" ".join([*words[at:target], rng.choice(others)]) for _ in range(2))
+        lead = draw(_MEANT_LEADS, rng).format(one=one, two=two).split()
+        if words[target] in (*one.split(), *two.split()):
+            return list(sentence)
+        return [*sentence[:at], *lead, *sentence[at:]]
+
     def _start_afresh(self, words: list[str], rng: random.Random) -> _Slip | None:
         if french.word_class(french.parts(words[0].lower())[0]) not in (1, 2):
             return None  # only a subject shows that a sentence has begun again
@@ -149,7 +166,9 @@ def _repeat(words: list[str], rng: random.Random) -> _Slip | None:
     weights[0] *= 2.5
     at = rng.choices(range(len(words)), weights)[0]
     said = words[at : at + rng.choices((1, 2, 3, 4, 5), (45, 30, 15, 7, 3))[0]]
-    if may_be_meant_twice([word.lower() for word in said]):
+    keys = [word.lower() for word in said]
+    is_emphatic = len(keys) == 1 and (keys[0] in _SET_APART or (at == 0 and _is_content(keys[0])))
+    if is_emphatic or may_be_meant_twice(keys):
         return None
     earlier = said[: rng.randint(1, len(said))] if rng.random() < 0.15 else []
     return _Slip(at, earlier + said, len(said))
@@ -182,7 +201,7 @@ def _swap_small_word(words: list[str], rng: random.Random) -> _Slip | None:
     target, other = rng.choice(swaps)
     is_verb = other in french.AUXILIARIES
     at = max(target - (1 if is_verb else rng.choices((0, 1, 2), (70, 24, 6))[0]), 0)
-    return _Slip(at, [*words[at:target], other], target - at + 1, 0.08)
+    return _Slip(at, [*words[at:target], other], target - at + 1, 0.08, 0.45 if is_verb else 0.25)
 
 
 def _leave_out_a_word(words: list[str], rng: random.Random) -> _Slip | None:

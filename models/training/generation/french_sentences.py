@@ -85,7 +85,7 @@ _PHRASES = {
     "of": "(de {notion}|de {notion}|de l'{notion}|de l'{notion}|du {he_thing}|de {he_thing}|de la {she_thing}|de {she_thing}|des {things}|de {place}|du {role}|d'un {he_thing}|d'une {she_thing})",
     "term": "(pardon|désolé|désolée|excusez-moi|non|enfin|en fait|attendez|ah non|mais non)",
     "twice": "(très|très|trop|tout|vraiment|super|bien)",
-    "answer": "(oui|non|ouais|si|bon|ok|voilà|d'accord|merci|allez|bien sûr|attends|vite|c'est ça|bravo|ah)",
+    "answer": "(oui|non|ouais|si|bon|ok|voilà|d'accord|merci|allez|bien sûr|attends|vite|c'est ça|bravo|ah|pardon|bonsoir|attention|jamais|lentement|stop|encore|écoutez|exactement|parfait)",
 }
 
 _EVERYDAY = """
@@ -106,7 +106,8 @@ _LOOKS_DISFLUENT = """
 {lead}vous vous {you_self} ({time}|{where}|trop|de {object}).
 (si|quand|est-ce que|il faut que|pourquoi) (vous vous {you_self}|nous nous {we_self}) ({time}|{where}|), {clause}.
 (nous, nous (avons|allons|pensons)|vous, vous (avez|pouvez)|elle, elle (va|a)|moi, je (vais|dois)|lui, il (veut|a)) {verb} {object}.
-(ça, ça|ça, c'est|tout ça, ça) (va|marche|dépend|compte), {clause}.
+(elle, elle|lui, lui aussi, il|elles, elles) (a dû|a pu|a voulu|vient de) {act}.
+(ça, ça|ça, ça|ça, c'est|tout ça, ça) (va|marche|dépend|compte), {clause}.
 (c'est|voici|on a|il manque) (un|une|l'un|l'une|chacun|deux|le dernier) (des|de nos|de ces) {things}(| les plus {quality}s).
 (c'est|on a pris) (le|la) (plus|moins) {quality} (des|de tous les|de ces) {things}.
 {clause} (parce que|alors que|sauf que|tandis que|même si|comme) (quand|si|comme) {clause}, {clause}.
@@ -124,6 +125,10 @@ c'est (un bon|le bon|un très bon|le même genre de|ce genre de|un genre de) {he
 (le {he_thing}|la {she_thing}|l'{notion}) {of} {of} ({of}|) est {quality}.
 (dans|sur|pour|avec) {object} {of}, {object} {of} est {where}.
 (il m'a dit|elle a répondu|je pense que|on a dit|je vous réponds|je dois dire) (non|non|pardon), {clause}.
+(quand|si|comme) (on|il|elle) (veut|peut|doit|sait|a fini), (on|il|elle) (peut|doit|va|veut) {act}.
+(pour|avec|chez|sans) (moi|toi|lui|eux), (pour|avec|chez) (nous|vous|elle|{name}), {clause}.
+(il a|on a|j'ai) {verbed} {object}, (il a|on a|j'ai) {verbed} {object}.
+({object}|ce qui) est {quality} (est|et reste|sera) {quality=}.
 {wish} faire faire {object}.
 {lead}(c'est|il est|c'était|je trouve ça) {twice}(,|) {twice=} {quality}.
 {answer}(,|) {answer=}, {clause}.
