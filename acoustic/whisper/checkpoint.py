@@ -1,11 +1,12 @@
 """Finding a Whisper checkpoint, and caching what is converted from it."""
 
+import fnmatch
 import hashlib
 import json
 import os
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -13,6 +14,7 @@ from typing import Any
 
 import numpy as np
 import platformdirs
+from safetensors import safe_open
 
 from disfl_stream.acoustic.errors import ModelError
 from disfl_stream.acoustic.samples import Floats
@@ -61,15 +63,6 @@ class Checkpoint:
         generation = json.loads((self.folder / "generation_config.json").read_bytes())
         return {"alignment_heads": upper_half, **config, **generation}
 
-    def read_weights(self) -> dict[str, Floats]:
-        from safetensors.numpy import load_file
-
-        return {
-            name.removeprefix("model."): tensor.astype(np.float32, copy=False)
-            for path in sorted(self.folder.glob("*.safetensors"))
-            for name, tensor in load_file(path).items()
-        }
-
     def converted(self, form: str, convert: Callable[["Checkpoint", Path], None]) -> Path:
         """The cached result of `convert`. It appears whole or not at all."""
         files = [
@@ -97,6 +90,27 @@ class Checkpoint:
         return target
 
 
+class Weights(Mapping[str, Floats]):
+    """Reads a tensor when it is asked for, so that converting needs little more memory than running."""
+
+    def __init__(self, checkpoint: Checkpoint) -> None:
+        self._places: dict[str, tuple[Path, str]] = {}
+        for path in checkpoint.folder.glob("*.safetensors"):
+            with safe_open(path, "numpy") as file:
+                self._places |= {name.removeprefix("model."): (path, name) for name in file.keys()}  # noqa: SIM118
+
+    def __getitem__(self, name: str) -> Floats:
+        path, stored_name = self._places[name]
+        with safe_open(path, "numpy") as file:
+            return np.asarray(file.get_tensor(stored_name), np.float32)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._places)
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+
 def cache_folder() -> Path:
     return Path(os.environ.get("DISFL_CACHE") or platformdirs.user_cache_dir("disfl-stream"))
 
@@ -117,13 +131,18 @@ def find_checkpoint(name: str) -> Checkpoint:
 
 
 def _fetch(repository: str) -> Checkpoint:
-    from huggingface_hub import errors, snapshot_download, try_to_load_from_cache
+    from huggingface_hub import errors, hf_hub_download, model_info, try_to_load_from_cache
 
     try:
         cached = try_to_load_from_cache(repository, "config.json")
         if isinstance(cached, str) and (checkpoint := Checkpoint(Path(cached).parent)).is_complete:
             return checkpoint
-        return Checkpoint(Path(snapshot_download(repository, allow_patterns=_FILES)))
+        # File by file, since each then gets a progress bar that ends cleanly.
+        listing = model_info(repository)
+        names = [file.rfilename for file in listing.siblings or () if "/" not in file.rfilename]
+        wanted = ["config.json", *(name for pattern in _FILES for name in fnmatch.filter(names, pattern))]
+        paths = [hf_hub_download(repository, name) for name in wanted]
+        return Checkpoint(Path(paths[0]).parent)
     except Exception as error:  # The hub client passes on the errors of whichever HTTP library it uses.
         refusal = error.__cause__ if isinstance(error, errors.LocalEntryNotFoundError) else error
         refused = isinstance(refusal, errors.HfHubHTTPError) and refusal.response.status_code in (
@@ -141,7 +160,7 @@ def _fetch(repository: str) -> Checkpoint:
         ) from error
 
 
-def layer_of(weights: dict[str, Floats], name: str) -> tuple[Floats, Floats]:
+def layer_of(weights: Weights, name: str) -> tuple[Floats, Floats]:
     """A layer's weight and bias. Keys and the output layer have no bias, and get zeros."""
     weight = weights[f"{name}.weight"]
     return weight, weights.get(f"{name}.bias", np.zeros(len(weight), np.float32))

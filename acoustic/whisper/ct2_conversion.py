@@ -8,12 +8,11 @@ import numpy as np
 from ctranslate2.specs import WhisperSpec
 from tokenizers import Tokenizer
 
-from disfl_stream.acoustic.samples import Floats
-from disfl_stream.acoustic.whisper.checkpoint import Checkpoint, layer_of
+from disfl_stream.acoustic.whisper.checkpoint import Checkpoint, Weights, layer_of
 
 
 def write_ctranslate2(checkpoint: Checkpoint, folder: Path) -> None:
-    config, weights = checkpoint.config, checkpoint.read_weights()
+    config, weights = checkpoint.config, Weights(checkpoint)
     sizes = (
         config[f"{half}_{size}"] for half in ("encoder", "decoder") for size in ("layers", "attention_heads")
     )
@@ -44,7 +43,7 @@ def write_ctranslate2(checkpoint: Checkpoint, folder: Path) -> None:
             shutil.copyfile(checkpoint.folder / name, folder / name)
 
 
-def _fill_layer(layer: Any, weights: dict[str, Floats], name: str) -> None:
+def _fill_layer(layer: Any, weights: Weights, name: str) -> None:
     attentions = [(layer.self_attention, "self_attn", [("q", "k", "v"), ("out",)])]
     if name.startswith("decoder"):
         attentions.append((layer.attention, "encoder_attn", [("q",), ("k", "v"), ("out",)]))
@@ -57,11 +56,11 @@ def _fill_layer(layer: Any, weights: dict[str, Floats], name: str) -> None:
     _fill_linear(layer.ffn.linear_1, weights, f"{name}.fc2")
 
 
-def _fill_linear(linear: Any, weights: dict[str, Floats], *names: str) -> None:
+def _fill_linear(linear: Any, weights: Weights, *names: str) -> None:
     linear.weight, linear.bias = (
         np.concatenate(part) for part in zip(*(layer_of(weights, n) for n in names), strict=True)
     )
 
 
-def _fill_norm(norm: Any, weights: dict[str, Floats], name: str) -> None:
+def _fill_norm(norm: Any, weights: Weights, name: str) -> None:
     norm.gamma, norm.beta = layer_of(weights, name)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
 from disfl_stream.acoustic.samples import Floats
-from disfl_stream.acoustic.whisper.checkpoint import Checkpoint, layer_of
+from disfl_stream.acoustic.whisper.checkpoint import Checkpoint, Weights, layer_of
 
 # Seven bits: without VNNI, x86 adds pairs of products in 16 bits, and eight-bit weights overflow them.
 _WEIGHT_LIMIT = 63
@@ -20,7 +20,7 @@ _LAST_ROW = 2**31 - 1
 
 
 def write_graphs(checkpoint: Checkpoint, folder: Path) -> None:
-    weights, config = checkpoint.read_weights(), checkpoint.config
+    weights, config = Weights(checkpoint), checkpoint.config
     _encoder(_Graph(weights, config["encoder_attention_heads"]), config).save(folder / "encoder.onnx")
     _decoder(_Graph(weights, config["decoder_attention_heads"]), config).save(folder / "decoder.onnx")
     # Outside the graph the table is memory-mapped, so only the rows of words that were said take memory.
@@ -68,7 +68,7 @@ def _decoder(graph: "_Graph", config: dict[str, Any]) -> "_Graph":
     hidden = graph.norm(
         graph.rows_from(hidden, graph.input("first", None, element=TensorProto.INT64)), "decoder.layer_norm"
     )
-    graph.output(graph.linear(hidden, "decoder.embed_tokens"), "logits")
+    graph.output(graph.product(hidden, *layer_of(graph.weights, "decoder.embed_tokens")), "logits")
     heads = graph.op("Concat", *aligning, axis=0)
     graph.output(graph.op("ReduceMean", heads, graph.integers(0), keepdims=0), "attention")
     return graph
@@ -77,7 +77,7 @@ def _decoder(graph: "_Graph", config: dict[str, Any]) -> "_Graph":
 class _Graph:
     """Builds a graph from named Whisper weights. Methods take and return the names of tensors."""
 
-    def __init__(self, weights: dict[str, Floats], heads: int) -> None:
+    def __init__(self, weights: Weights, heads: int) -> None:
         self.weights = weights
         self._heads = heads
         self._width = len(weights["encoder.layer_norm.bias"])
@@ -135,9 +135,10 @@ class _Graph:
         return self.product(hidden, np.concatenate(matrices), np.concatenate(biases))
 
     def product(self, hidden: str, matrix: Floats, bias: Floats) -> str:
-        """Quantised per output channel."""
-        scales = np.maximum(np.abs(matrix).max(axis=1), 1e-12) / _WEIGHT_LIMIT
-        quantised = np.rint(matrix / scales[:, None]).astype(np.int8).T
+        """Quantised per output channel, in place."""
+        scales = np.maximum(np.maximum(matrix.max(axis=1), -matrix.min(axis=1)), 1e-12) / _WEIGHT_LIMIT
+        matrix /= scales[:, None]
+        quantised = np.rint(matrix, out=matrix).astype(np.int8).T
         operands = self.constant(quantised), self.constant(scales), "", self.constant(bias)
         return self.op("DynamicQuantizeMatMul", hidden, *operands, domain="com.microsoft")
 

@@ -122,7 +122,7 @@ def _write_onnx(checkpoint: Checkpoint, folder: Path) -> None:
     from disfl_stream.acoustic.whisper.graphs import write_graphs
 
     write_graphs(checkpoint, folder)
-    write_silence(Network(folder), folder)
+    write_silence(Network(folder, keeps_buffers=False), folder)
 
 
 def _write_ctranslate2(checkpoint: Checkpoint, folder: Path) -> None:

@@ -25,9 +25,9 @@ class Silence:
     memory: Memory
     slot_of_frame: NDArray[np.intp]
 
-    def weights(self, frames: int) -> NDArray[np.float64]:
+    def weights(self, frames: int) -> Floats:
         """The log of the number of frames that each slot stands for, after `frames` real ones."""
-        return np.log(np.bincount(self.slot_of_frame[frames:], minlength=SLOTS) + 1e-9)
+        return np.log(np.bincount(self.slot_of_frame[frames:], minlength=SLOTS) + 1e-9).astype(np.float32)
 
 
 def write_silence(network: Network, folder: Path) -> None:
