@@ -10,7 +10,9 @@ from disfl_stream.acoustic.language import LanguageChoice
 from disfl_stream.acoustic.listener import Listener
 from disfl_stream.acoustic.recogniser import LIVE, LONG_PAUSE_S, RECORDED, Recogniser, Recognition
 from disfl_stream.acoustic.samples import Floats, to_samples, to_seconds
-from disfl_stream.acoustic.whisper.loading import load_engine
+from disfl_stream.acoustic.whisper.engine import Engine
+from disfl_stream.acoustic.whisper.loading import Runtime, load_engine
+from disfl_stream.acoustic.whisper.vocabulary import Vocabulary
 from disfl_stream.acoustic.words import Seconds
 from disfl_stream.settings import Settings
 from disfl_stream.updates import Gap, Origin, State, Update
@@ -26,14 +28,17 @@ _REMEMBERED_SPELLS = 16
 _FULL_STOP_S = LONG_PAUSE_S + 0.5  # silence after which the recogniser holds no speech
 
 
+def engine_for(settings: Settings) -> tuple[Engine, Vocabulary]:
+    runtime = Runtime(settings.device, settings.threads)
+    return load_engine(settings.model, settings.languages, runtime, settings.keyterms)
+
+
 class AudioPipeline:
     def __init__(self, settings: Settings, origin: Origin) -> None:
         self.origin = origin
         self.lag_s = 0.0  # how long the audio being fed has waited; set by whoever has the clock
         self._is_paused = False
-        engine, vocabulary = load_engine(
-            settings.model, settings.languages, settings.device, settings.keyterms
-        )
+        engine, vocabulary = engine_for(settings)
         languages = settings.languages
         choice = None if len(languages) == 1 else LanguageChoice(engine, languages, vocabulary.language)
         self._recogniser = Recogniser(engine, vocabulary, LIVE if settings.is_live else RECORDED, choice)

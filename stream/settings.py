@@ -22,6 +22,7 @@ class Settings:
     keyterms: tuple[str, ...] = ()
     turn_pause_s: Seconds = TURN_PAUSE_S
     is_live: bool = True  # A recording needs no drafts, and is faster and more accurate without them.
+    threads: int = 1
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "language", ",".join(self.languages) or "auto")

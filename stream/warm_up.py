@@ -2,9 +2,9 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
-from disfl_stream.acoustic.whisper.loading import load_engine
 from disfl_stream.acoustic.whisper.sizing import CORES, TIMED_AUDIO_S, time_pass
 from disfl_stream.acoustic.words import Word
+from disfl_stream.audio_pipeline import engine_for
 from disfl_stream.models.loading import load_tagger
 from disfl_stream.settings import Settings
 
@@ -16,6 +16,6 @@ def warm_up(settings: Settings) -> int:
     language = next(iter(settings.languages), "en")
     with ThreadPoolExecutor(1) as pool:
         tagging = pool.submit(lambda: load_tagger(settings.tagger, language).tag([Word("ready")]))
-        engine, _ = load_engine(settings.model, settings.languages, settings.device, settings.keyterms)
+        engine, _ = engine_for(settings)
         tagging.result()
     return max(int(CORES * TIMED_AUDIO_S / (time_pass(engine) * _PASS_IN_TIMED_PASSES)), 2)

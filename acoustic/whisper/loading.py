@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 from pathlib import Path
+from typing import NamedTuple
 
 import ctranslate2
 import tokenizers
@@ -25,36 +26,42 @@ ONNX_FORM = "onnx-3"  # Count up when the graphs change, so that cached ones are
 _loading = threading.Lock()
 
 
+class Runtime(NamedTuple):
+    device: str = "cpu"
+    threads: int = 1  # for one pass. More help a recording's long passes, but not the short live ones.
+
+
 def load_engine(
-    model: str, languages: Sequence[str], device: str = "cpu", keyterms: Sequence[str] = ()
+    model: str, languages: Sequence[str], runtime: Runtime | None = None, keyterms: Sequence[str] = ()
 ) -> tuple[Engine, Vocabulary]:
     """`model` is auto, a size, a hub name or a folder. No `languages` means that any may be spoken."""
     check_languages(languages)
+    runtime = runtime or Runtime()
     with _loading:
         if model == "auto":
-            model = _choose(".en" if tuple(languages) == ("en",) else "", device)
-        return _new_engine(model, languages, device, keyterms)
+            model = _choose(".en" if tuple(languages) == ("en",) else "", runtime)
+        return _new_engine(model, languages, runtime, keyterms)
 
 
 def _new_engine(
-    model: str, languages: Sequence[str], device: str, keyterms: Sequence[str] = ()
+    model: str, languages: Sequence[str], runtime: Runtime, keyterms: Sequence[str] = ()
 ) -> tuple[Engine, Vocabulary]:
-    make_engine, tokenizer, size = _load(model, device)
+    make_engine, tokenizer, size = _load(model, runtime)
     vocabulary = Vocabulary(tokenizer, size, languages, keyterms)
     return make_engine(vocabulary), vocabulary
 
 
 @cache
-def _choose(ending: str, device: str) -> str:
+def _choose(ending: str, runtime: Runtime) -> str:
     """The largest size that runs with room to spare, or base while that one cannot be had."""
     base = "base" + ending
-    if not (size := remembered_size(device)):
-        size = size_for(time_pass(_new_engine(base, ["en"], device)[0]))
-        remember_size(device, size)
-        if size != "base":
+    if not (size := remembered_size(runtime.device)):
+        size = size_for(time_pass(_new_engine(base, ["en"], Runtime(runtime.device))[0]))
+        remember_size(runtime.device, size)
+        if size != "base" or runtime.threads > 1:
             _load.cache_clear()
     try:
-        _load(size + ending, device)
+        _load(size + ending, runtime)
     except ModelError:
         if size == "base":
             raise
@@ -71,7 +78,8 @@ def onnx_folder(checkpoint: Checkpoint) -> Path:
 
 
 @cache
-def _load(model: str, device: str) -> tuple[Callable[[Vocabulary], Engine], tokenizers.Tokenizer, int]:
+def _load(model: str, runtime: Runtime) -> tuple[Callable[[Vocabulary], Engine], tokenizers.Tokenizer, int]:
+    device = runtime.device
     if device not in DEVICES:
         raise InputError(f"Unknown device {device!r}: choose {' or '.join(DEVICES)}.")
     if device == "cuda" and not ctranslate2.get_cuda_device_count():
@@ -79,7 +87,7 @@ def _load(model: str, device: str) -> tuple[Callable[[Vocabulary], Engine], toke
     checkpoint = find_checkpoint(model)
     load = _load_ctranslate2 if checkpoint.is_ctranslate2 or device == "cuda" else _load_onnx
     try:
-        make_engine, size = load(checkpoint, device)
+        make_engine, size = load(checkpoint, runtime)
         return make_engine, tokenizers.Tokenizer.from_file(str(checkpoint.folder / "tokenizer.json")), size
     except ModelError:
         raise
@@ -90,10 +98,12 @@ def _load(model: str, device: str) -> tuple[Callable[[Vocabulary], Engine], toke
         ) from error
 
 
-def _load_onnx(checkpoint: Checkpoint, device: str) -> tuple[Callable[[Vocabulary], Engine], int]:
+def _load_onnx(checkpoint: Checkpoint, runtime: Runtime) -> tuple[Callable[[Vocabulary], Engine], int]:
     def read(folder: Path) -> Callable[[Vocabulary], Engine]:
         return partial(
-            OnnxEngine, Network(folder), (read_silence(folder, "encoder"), read_silence(folder, "decoder"))
+            OnnxEngine,
+            Network(folder, runtime.threads),
+            (read_silence(folder, "encoder"), read_silence(folder, "decoder")),
         )
 
     folder = onnx_folder(checkpoint)
@@ -105,13 +115,13 @@ def _load_onnx(checkpoint: Checkpoint, device: str) -> tuple[Callable[[Vocabular
     return make_engine, checkpoint.config["vocab_size"]
 
 
-def _load_ctranslate2(checkpoint: Checkpoint, device: str) -> tuple[Callable[[Vocabulary], Engine], int]:
+def _load_ctranslate2(checkpoint: Checkpoint, runtime: Runtime) -> tuple[Callable[[Vocabulary], Engine], int]:
     model = ctranslate2.models.Whisper(
         str(ctranslate2_folder(checkpoint)),
-        device,
+        runtime.device,
         compute_type="auto",
-        intra_threads=1,
-        inter_threads=CORES if device == "cpu" else 2,
+        intra_threads=runtime.threads,
+        inter_threads=CORES if runtime.device == "cpu" else 2,
     )
     return partial(
         Ct2Engine, model

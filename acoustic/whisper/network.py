@@ -14,9 +14,9 @@ Memory = list[Floats]
 
 
 class Network:
-    def __init__(self, folder: Path, keeps_buffers: bool = True) -> None:
+    def __init__(self, folder: Path, threads: int = 1, keeps_buffers: bool = True) -> None:
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1  # Streams run side by side instead.
+        options.intra_op_num_threads, options.inter_op_num_threads = threads, 1
         options.enable_cpu_mem_arena = keeps_buffers
         options.enable_mem_pattern = False  # No two passes have the same shapes.
         self._encoder, self._decoder = (

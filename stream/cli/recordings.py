@@ -4,11 +4,12 @@ import argparse
 import os
 import threading
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from disfl_stream.acoustic.errors import InputError
 from disfl_stream.acoustic.samples import SAMPLE_RATE
-from disfl_stream.acoustic.whisper.loading import load_engine
 from disfl_stream.acoustic.whisper.sizing import CORES
+from disfl_stream.audio_pipeline import engine_for
 from disfl_stream.cli.arguments import settings_of
 from disfl_stream.cli.audio_input import open_audio
 from disfl_stream.cli.batches import Job, Worker, announced_tagger, run_batch, style_of
@@ -22,13 +23,15 @@ from disfl_stream.inputs.media import EXTENSIONS, batched
 from disfl_stream.settings import checked_name
 from disfl_stream.updates import Update
 
+_MOST_THREADS = 4  # Decoding mostly waits on memory.
+
 
 def run(options: argparse.Namespace) -> int:
     name, *others = options.files
     if others or options.output_dir or options.stats or os.path.isdir(name):  # noqa: PTH112
         return run_batch(options, _Transcriber(options))
     check_outputs(options)
-    recording = _Recording(name, options)
+    recording = _Recording(name, options, min(CORES, _MOST_THREADS))
     with stop_requests() as stop, Sinks(options, style_of(name, options)) as sinks:
 
         def write(updates: Sequence[Update]) -> None:
@@ -43,8 +46,9 @@ def run(options: argparse.Namespace) -> int:
 
 
 class _Recording:
-    def __init__(self, name: str, options: argparse.Namespace) -> None:
-        settings, names = settings_of(options, is_live=False), _speaker_names(options)
+    def __init__(self, name: str, options: argparse.Namespace, threads: int = 1) -> None:
+        settings = replace(settings_of(options, is_live=False), threads=threads)
+        names = _speaker_names(options)
         self._audio = open_audio(name, options)
         count = self._audio.channels
         if options.channels == "split" and count == 1:
@@ -84,7 +88,7 @@ class _Transcriber(Worker):
     def prepare(self) -> None:
         """A first download has a progress bar of its own."""
         settings = self._settings
-        load_engine(settings.model, settings.languages, settings.device, settings.keyterms)
+        engine_for(settings)
         for language in settings.languages:
             announced_tagger(settings.tagger, language)
 

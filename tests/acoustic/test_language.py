@@ -48,14 +48,14 @@ def test_auto_takes_the_largest_model_with_room_to_spare(pass_s, cores, size):
 def test_the_size_is_timed_once_and_base_stands_in_for_one_that_cannot_be_had(monkeypatch, tmp_path):
     timings, load = [], loading._load
 
-    def only_base(model, device):
+    def only_base(model, runtime):
         if model != "base.en":
             raise ModelError("no network")
-        return load(model, device)
+        return load(model, runtime)
 
     only_base.cache_clear = lambda: None
     monkeypatch.setattr(sizing, "cache_folder", lambda: tmp_path)
     monkeypatch.setattr(loading, "_load", only_base)
     monkeypatch.setattr(loading, "size_for", lambda pass_s: timings.append(pass_s) or "small")
-    assert [loading._choose.__wrapped__(".en", "cpu") for _ in range(2)] == ["base.en"] * 2
+    assert [loading._choose.__wrapped__(".en", loading.Runtime()) for _ in range(2)] == ["base.en"] * 2
     assert (len(timings), sizing.remembered_size("cpu")) == (1, "small")
