@@ -3,26 +3,37 @@
 import numpy as np
 from faster_whisper.vad import get_vad_model
 
-from disfl_stream.acoustic.samples import Floats, frames_of
+from disfl_stream.acoustic.samples import SAMPLE_RATE, Floats, frames_of
 
 FRAME = 512
 _CONTEXT = 64
-_STARTS_AT = 0.5
-_STOPS_AT = 0.35
+_STARTS_AT = 0.4
+_STOPS_AT = 0.28
+_LOWEST_HZ = 150
+_TAPS = 256
+
+
+def _high_pass() -> Floats:
+    """A second-order Butterworth filter. With rumble in its input, Silero can miss a whole telephone call."""
+    s = 1j * np.fft.rfftfreq(4 * _TAPS, 1 / SAMPLE_RATE) / _LOWEST_HZ
+    return np.fft.irfft(s**2 / (s**2 + np.sqrt(2) * s + 1))[:_TAPS].astype(np.float32)
+
+
+_HIGH_PASS = _high_pass()
 
 
 class VoiceDetector:
     def __init__(self) -> None:
         self._session = get_vad_model().session
         self._state = {name: np.zeros((1, 1, 128), np.float32) for name in "hc"}
-        self._context: Floats = np.zeros(_CONTEXT, np.float32)
+        self._context: Floats = np.zeros(_CONTEXT + _TAPS - 1, np.float32)
         self._speaking = False
 
     def detect(self, samples: Floats) -> list[bool]:
         """Whether each frame is speech. `samples` holds whole frames."""
         joined = np.concatenate([self._context, samples])
-        self._context = joined[-_CONTEXT:]
-        frames = frames_of(joined, _CONTEXT + FRAME, FRAME)
+        self._context = joined[-len(self._context) :]
+        frames = frames_of(np.convolve(joined, _HIGH_PASS, "valid"), _CONTEXT + FRAME, FRAME)
         chances, self._state["h"], self._state["c"] = self._session.run(
             None, {"input": np.ascontiguousarray(frames), **self._state}
         )

@@ -161,3 +161,9 @@ def test_speech_without_spaces_or_pauses_is_committed_before_its_audio_goes(monk
     use_script(monkeypatch, lambda request: "x" * (len(request.audio) // 16000))
     captioner = Captioner()
     assert of_type(captioner.feed(sound(25)), "words")[-1]["settled"] >= 1
+
+
+def test_rumble_does_not_hide_quiet_speech():
+    speech = np.concatenate([silence(1), 0.05 * say(SENTENCE)])
+    rumble = 0.2 * np.sin(2 * np.pi * 20 * np.arange(len(speech)) / 16000)
+    assert heard(caption(speech + rumble)) == keys(SENTENCE)
