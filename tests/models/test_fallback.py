@@ -58,7 +58,17 @@ def test_a_failure_in_mid_call_is_answered_by_the_crf():
 
 def test_no_word_is_lost_or_repeated_across_the_changes():
     machine = Loaded()
-    texts = ["so", "we", "we", "should", "ship", "it", "today"] * 8
+    clauses = (
+        "so we we should ship it today",
+        "and then I I can write the notes",
+        "because they they asked for a summary",
+        "but the the client is still away",
+        "which is is not a big problem",
+        "unless you you want an answer now",
+        "although our our budget looks fine",
+        "since it it was approved in March",
+    )
+    texts = " ".join(clauses).lower().split()
     settler, shown, names = Settler(machine.tagger), [], []
     for index, text in enumerate(texts):
         machine.call_s = 2 * BUDGET_S if 10 < index < 20 else 0.01
