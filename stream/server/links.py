@@ -37,7 +37,7 @@ class Links:
 
 
 def network_address() -> str:
-    """This machine's address on the local network, and not that of a VPN, a container or a virtual machine."""
+    """This machine's address on the local network: not a VPN's, a container's or a virtual machine's."""
     found = [
         (bool(_VIRTUAL_ADAPTER.search(adapter.nice_name)), not address.is_private, str(address))
         for adapter in ifaddr.get_adapters()
