@@ -177,14 +177,16 @@ def runs(flags: Sequence[bool]) -> list[range]:
 def _looks_meant(said: Sequence[Spoken], following: Sequence[Spoken], lexicon: Lexicon) -> bool:
     """Shapes that stay, whatever a model says, unless an editing term takes them back."""
     last, keys = said[-1], [entry.key for entry in following]
+    # A drawn-out word sounds like a filled pause too, so only a written filler counts here.
+    hesitates = last.filler_after and not any(entry.word.after_filled_pause for entry in following[:1])
     if _is_numeric(last):
         # Numbers and codes come in lists and with repeats. Only a hesitation can mark a wrong one.
         if all(map(_is_numeric, said)):
-            return not last.filler_after or keys[:1] == [said[0].key]
-        if not last.filler_after and last.key not in keys:
+            return not hesitates or keys[:1] == [said[0].key]
+        if not hesitates and last.key not in keys:
             return True
     if last.key in lexicon.meant_twice and {entry.key for entry in (*said, *following[:1])} == {last.key}:
-        return not last.filler_after
+        return not hesitates
     is_said_twice = [entry.key for entry in said] == keys[: len(said)]
     return is_said_twice and last.ends_sentence and following[len(said) - 1].ends_sentence
 
