@@ -17,8 +17,6 @@ from websockets.sync.client import connect
 
 from disfl_stream import Captioner
 from disfl_stream.server.app import Server, ServerConfig
-from disfl_stream.settings import Settings
-from disfl_stream.warm_up import warm_up
 
 SENTENCE = "Please send the budget report before Friday."
 STORY = (
@@ -90,7 +88,7 @@ def server(**changes):
     running = Server(replace(ServerConfig(port=0), **changes))
     running.start()
     try:
-        running.set_ready(max(warm_up(Settings()), 8))
+        running.set_ready(audio_capacity=8)
         yield running
     finally:
         running.stop()

@@ -27,7 +27,8 @@ class Silence:
 
     def weights(self, frames: int) -> Floats:
         """The log of the number of frames that each slot stands for, after `frames` real ones."""
-        return np.log(np.bincount(self.slot_of_frame[frames:], minlength=SLOTS) + 1e-9).astype(np.float32)
+        counts = np.bincount(self.slot_of_frame[frames:], minlength=SLOTS)
+        return np.asarray(np.log(counts + 1e-9), np.float32)
 
 
 def write_silence(network: Network, folder: Path) -> None:

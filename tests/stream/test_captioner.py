@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from bench.speech import say, silence
 from disfl_stream import Captioner, DisflError, WordCaptioner
-from disfl_stream.acoustic.words import word_key
+from disfl_stream.acoustic.words import Word, word_key
+from disfl_stream.models.loading import load_tagger
 from tests.support import SENTENCE, STORY, caption, final_text, final_words, keys, of_type, timed
 
 LEVELS = ("verbatim", "light", "standard", "tidy")
@@ -185,3 +186,9 @@ def test_a_language_without_a_tagger_passes_through_and_says_so():
         events = captioner.feed(text.split()) + captioner.finish()
         assert final_text(events) == text
         assert "not cleaned" in of_type(events, "status")[0]["reason"]
+
+
+@pytest.mark.parametrize("text", ["it was very, very good work", "the code is five, five, two"])
+def test_a_drawn_out_word_does_not_turn_a_meant_repeat_into_a_stutter(text):
+    words = [Word(each["text"], each["start"], each["end"], after_filled_pause=True) for each in timed(text)]
+    assert not any(tag.label == "reparandum" for tag in load_tagger().tag(words))

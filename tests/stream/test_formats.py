@@ -104,7 +104,7 @@ def test_a_continued_file_loads_in_ffmpeg(tmp_path, extension):
 
 
 def test_a_full_disk_loses_nothing_once_there_is_room(tmp_path, caplog):
-    batches = meeting(("Ann", 0, "One thing. Another thing. A third thing."))
+    batches = meeting(("Ann", 0, f"Good morning. {LONG}"))
     file = OutputFile(tmp_path / "talk.srt", Style())
     disk = file._file
 

@@ -155,18 +155,18 @@ def test_twenty_viewers_and_a_latecomer_share_one_source(running):
 
 
 def test_a_subscriber_chooses_its_level_its_format_and_where_to_resume(running):
-    epoch = speak_words(running, "past", "Um, one thing. Two things. Three things.")[0]["epoch"]
+    epoch = speak_words(running, "past", "Um, good morning. The plan is ready. Thank you.")[0]["epoch"]
 
     def replayed(query):
         with socket_to(running, f"/rooms/past?{query}") as viewer:
             return receive_until(viewer, lambda event: event.get("line") == 2)
 
-    assert final_text(replayed("since=0&level=verbatim")) == "Um, one thing. Two things. Three things."
-    assert final_text(replayed(f"epoch={epoch}&since=2")) == "Three things."
-    assert final_text(replayed("epoch=older&since=2")) == "One thing. Two things. Three things."
-    assert len(final_words(replayed("since=0&words=1"))) == 7
+    assert final_text(replayed("since=0&level=verbatim")) == "Um, good morning. The plan is ready. Thank you."
+    assert final_text(replayed(f"epoch={epoch}&since=2")) == "Thank you."
+    assert final_text(replayed("epoch=older&since=2")) == "Good morning. The plan is ready. Thank you."
+    assert len(final_words(replayed("since=0&words=1"))) == 9
     with socket_to(running, "/rooms/past?since=0&format=text") as viewer:
-        assert viewer.recv(PATIENCE_S) == "One thing."
+        assert viewer.recv(PATIENCE_S) == "Good morning."
 
 
 def test_sources_share_the_rooms_clock_and_line_numbers(running):
