@@ -105,7 +105,7 @@ class AudioPipeline:
         return self.flush() + self._report()
 
     def skip(self, samples: int, reason: str) -> list[Update]:
-        updates = self.flush()
+        updates = self._report() + self.flush()
         start = self.now
         self._recogniser.forget_audio(self._recogniser.buffer.now)
         self._offset_s += to_seconds(samples)

@@ -39,18 +39,21 @@ def say_once(request):
 
 
 def test_a_recogniser_slower_than_speech_skips_audio_and_says_so(monkeypatch):
-    use_script(monkeypatch, say_once, delay_s=1.7)
-    monkeypatch.setattr(sources, "MOST_LAG_S", 2.2)
+    use_script(monkeypatch, say_once, delay_s=2.2)
+    monkeypatch.setattr(sources, "MOST_LAG_S", 3.0)
     with server() as running, socket_to(running, "/rooms/a/audio") as sender:
-        for _ in range(70):
+        sender.recv(PATIENCE_S)
+        began, sent_s = time.monotonic(), 0.0
+        while "not captioned]" not in get(running, "/rooms/a/transcript.txt")[2]:
+            assert sent_s < PATIENCE_S
             sender.send(to_pcm(sound(0.1)))
-            time.sleep(0.1)
+            sent_s += 0.1
+            time.sleep(max(began + sent_s - time.monotonic(), 0))
         sender.send('{"type":"end"}')
         events = receive_to_end(sender)
-        assert "not captioned]" in get(running, "/rooms/a/transcript.txt")[2]
     assert all(gap["start"] < gap["end"] and gap["reason"] for gap in of_type(events, "gap"))
     assert any(status["state"] == "behind" and status["lag"] >= 2 for status in of_type(events, "status"))
-    assert of_type(events, "ack")[-1]["seconds"] == pytest.approx(7, abs=0.1)
+    assert of_type(events, "ack")[-1]["seconds"] == pytest.approx(sent_s, abs=0.1)
 
 
 def test_an_hour_uploaded_without_reading_loses_nothing(monkeypatch):
