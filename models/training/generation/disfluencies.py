@@ -12,6 +12,7 @@ from disfl_stream.models.roles import Role, copied_length
 from disfl_stream.models.training.chance import draw
 from disfl_stream.models.training.corpora.treebank import Sentence
 from disfl_stream.models.training.generation import vocabulary
+from disfl_stream.models.training.generation.fragments import cut_off
 from disfl_stream.models.training.transcripts import Token, Transcript
 
 _SMALL = frozenset(word for group in vocabulary.SMALL_WORDS for word in group)
@@ -152,12 +153,7 @@ class Stumbler:
         return Slip(at, earlier + said, len(said))
 
     def _cut_off(self, words: list[str], rng: random.Random) -> Slip | None:
-        target = rng.randrange(len(words))
-        if len(words[target]) < 4 or not words[target].isalpha():
-            return None
-        at = max(target - rng.choice((0, 0, 0, 1, 2)), 0)
-        stump = words[target][: rng.randint(1, min(len(words[target]) - 2, 6))] + "-"
-        return Slip(at, [*words[at:target], stump], target - at + 1)
+        return Slip(*found) if (found := cut_off(words, rng)) else None
 
     def _swap_small_word(self, words: list[str], rng: random.Random) -> Slip | None:
         target = _phrase_start(words, rng) + rng.choice((0, 0, 1))

@@ -12,6 +12,7 @@ from disfl_stream.models.lexicon import FRENCH
 from disfl_stream.models.roles import Role
 from disfl_stream.models.training.chance import draw
 from disfl_stream.models.training.corpora.brackets import parse_brackets
+from disfl_stream.models.training.generation.fragments import cut_off
 from disfl_stream.models.training.generation.french_sentences import CLASSES
 from disfl_stream.models.training.transcripts import Transcript
 
@@ -175,12 +176,7 @@ def _repeat(words: list[str], rng: random.Random) -> _Slip | None:
 
 
 def _cut_off(words: list[str], rng: random.Random) -> _Slip | None:
-    target = rng.randrange(len(words))
-    if len(words[target]) < 4 or not words[target].isalpha():
-        return None
-    at = max(target - rng.choice((0, 0, 0, 1, 2)), 0)
-    stump = words[target][: rng.randint(1, min(len(words[target]) - 2, 6))] + "-"
-    return _Slip(at, [*words[at:target], stump], target - at + 1)
+    return _Slip(*found) if (found := cut_off(words, rng)) else None
 
 
 def _undo_elision(words: list[str], rng: random.Random) -> _Slip | None:
