@@ -8,7 +8,14 @@ import numpy as np
 
 from disfl_stream.acoustic.language import LanguageChoice
 from disfl_stream.acoustic.listener import Listener
-from disfl_stream.acoustic.recogniser import LIVE, LONG_PAUSE_S, RECORDED, Recogniser, Recognition
+from disfl_stream.acoustic.recogniser import (
+    LIVE,
+    LONG_PAUSE_S,
+    MOST_NEW_AUDIO_S,
+    RECORDED,
+    Recogniser,
+    Recognition,
+)
 from disfl_stream.acoustic.samples import Floats, to_samples, to_seconds
 from disfl_stream.acoustic.whisper.engine import Engine
 from disfl_stream.acoustic.whisper.loading import Runtime, load_engine
@@ -21,7 +28,6 @@ from disfl_stream.word_pipeline import WordPipeline
 NO_SOUND_S = 3.0
 BEHIND_S = 2.0
 TICK_S = 0.1
-_PIECE_S = 1.5
 _SMALLEST_FEED_S = 0.02
 _QUIET_FEED_S = 0.12
 _REMEMBERED_SPELLS = 16
@@ -119,8 +125,8 @@ class AudioPipeline:
 
     def _hear(self, samples: Floats) -> list[Update]:
         updates: list[Update] = []
-        for offset in range(0, len(samples), to_samples(_PIECE_S)):
-            piece = samples[offset : offset + to_samples(_PIECE_S)]
+        for offset in range(0, len(samples), to_samples(MOST_NEW_AUDIO_S)):
+            piece = samples[offset : offset + to_samples(MOST_NEW_AUDIO_S)]
             self._heard += len(piece)
             updates += self._take(self._listener.feed(piece))
             if not self._recogniser.is_speaking and self.now - self._words.now >= TICK_S:

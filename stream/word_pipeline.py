@@ -28,8 +28,7 @@ class WordPipeline:
         self._settings = settings
         self._language = settings.language
         # Until the language is detected there are no words, so any tagger will do.
-        self._tagger = load_tagger(settings.tagger, next(iter(settings.languages), "en"))
-        self._settler = Settler(self._tagger)
+        self._settler = Settler(load_tagger(settings.tagger, next(iter(settings.languages), "en")))
         self._lines = LineCutter(origin)
         self._status: Status | None = None
         self._state, self._lag_s = State.LISTENING, 0.0
@@ -47,7 +46,7 @@ class WordPipeline:
     def set_language(self, language: str) -> None:
         if language != self._language:
             self._language = language
-            self._tagger = self._settler.tagger = load_tagger(self._settings.tagger, language)
+            self._settler.tagger = load_tagger(self._settings.tagger, language)
 
     def revise(self, start: int, words: Sequence[Word], committed: int) -> None:
         """Takes effect at the next `tick` or `flush`."""
@@ -76,7 +75,7 @@ class WordPipeline:
     def _changed_status(self) -> list[Update]:
         if self._is_finished:
             raise InputError("This captioner has finished. Make a new one for more speech.")
-        tagger = self._tagger
+        tagger = self._settler.tagger
         status = Status(self.origin, self._state, self._language, tagger.name, tagger.reason, self._lag_s)
         # Lag counts as a change only by whole seconds, or every pass would send a status.
         old = self._status
