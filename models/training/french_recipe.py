@@ -9,8 +9,9 @@ from disfl_stream.models import french
 from disfl_stream.models.decoding import Thresholds, runs
 from disfl_stream.models.lexicon import FRENCH
 from disfl_stream.models.roles import Role
-from disfl_stream.models.training.corpora.parisstories import read_parisstories
-from disfl_stream.models.training.corpora.rhapsodie import read_rhapsodie
+from disfl_stream.models.training.corpora.parisstories import read_parisstories, read_parisstories_trees
+from disfl_stream.models.training.corpora.rhapsodie import read_rhapsodie, read_rhapsodie_trees
+from disfl_stream.models.training.corpora.treebank import Sentence
 from disfl_stream.models.training.generation.french_disfluencies import (
     FrenchStumbler,
     may_be_meant_twice,
@@ -77,6 +78,14 @@ class FrenchRecipe:
 
         yield Source("generated in speech", _passages(from_speech), 20, TEXT_VIEWS, 0.4)
         yield Source("generated in grammar", _passages(from_grammar), 32, TEXT_VIEWS, 0.4)
+
+
+def read_treebanks(data: Path, split: str) -> list[list[Sentence]]:
+    """The `train` or `test` documents of both treebanks, for the parser."""
+    return [
+        *read_rhapsodie_trees(data / "rhapsodie", split),
+        *read_parisstories_trees(data / "parisstories", split),
+    ]
 
 
 def even_out(transcript: Transcript) -> Transcript:

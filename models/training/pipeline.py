@@ -14,7 +14,7 @@ from disfl_stream.models.features import GROUPS
 from disfl_stream.models.lexicon import lexicon_for
 from disfl_stream.models.loading import WEIGHTS, load_folder
 from disfl_stream.models.parsing import PARSER_FOLDER, Parser
-from disfl_stream.models.training import crf_training
+from disfl_stream.models.training import crf_training, french_recipe
 from disfl_stream.models.training.corpora.ami import Meeting, read_ami, speakers
 from disfl_stream.models.training.corpora.brackets import read_brackets
 from disfl_stream.models.training.corpora.treebank import read_conllu
@@ -133,9 +133,12 @@ def _train_network(job: Job, sources: list[Source], report: Report) -> None:
 def _train_parser(job: Job, report: Report) -> None:
     from disfl_stream.models.training.parser_training import train_parser
 
-    documents = [read_conllu(path) for path in job.treebanks] or (
-        Recipe(job.data).treebank if job.data else []
-    )
+    documents = [read_conllu(path) for path in job.treebanks]
+    if job.data and not documents:
+        is_french = job.language == "fr"
+        documents = (
+            french_recipe.read_treebanks(job.data, "train") if is_french else Recipe(job.data).treebank
+        )
     if not any(documents):
         raise InputError("Nothing to train the parser on: give --data FOLDER or --treebank FILE.")
     _make_folder(job.output)

@@ -1,11 +1,11 @@
 """Rhapsodie: spoken French with word times, and the pitch and intensity of each syllable."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from math import log2
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from disfl_stream.acoustic.prosody import RunningMean
 from disfl_stream.acoustic.words import Prosody, Seconds, expected_duration
@@ -13,12 +13,15 @@ from disfl_stream.models.training.corpora.spoken_treebank import (
     Utterance,
     extras,
     read_blocks,
+    read_trees,
     read_utterances,
 )
+from disfl_stream.models.training.corpora.treebank import Sentence
 from disfl_stream.models.training.transcripts import Token, Transcript
 
 # A recording that the treebank has in two of its splits belongs to the later one here.
 _FILES = {"train": "train", "tune": "dev", "test": "test"}
+_Item = TypeVar("_Item")
 
 
 class Syllable(NamedTuple):
@@ -41,19 +44,35 @@ class Side:
 
 def read_rhapsodie(folder: Path, split: str) -> list[Side]:
     """The `train`, `tune` or `test` recordings."""
-    split_of: dict[str, str] = {}
-    recordings: dict[str, dict[str, list[Utterance]]] = defaultdict(lambda: defaultdict(list))
-    for name, file in _FILES.items():
-        for utterance in read_utterances(folder / "ud" / f"fr_rhapsodie-ud-{file}.conllu"):
-            recording = utterance.notes["sent_id"].partition("-")[0]
-            split_of[recording] = name
-            recordings[recording][utterance.notes.get("speaker", "")].append(utterance)
+    recordings = _recordings(
+        folder, split, lambda path: ((one.notes["sent_id"], one) for one in read_utterances(path))
+    )
     sides = []
-    for recording, speakers in recordings.items():
-        if split_of[recording] == split:
-            syllables = _read_syllables(folder / "sud_prosody_pauses" / f"{recording}.conllu")
-            sides += [_side(utterances, syllables) for utterances in speakers.values()]
+    for recording, utterances in recordings.items():
+        syllables = _read_syllables(folder / "sud_prosody_pauses" / f"{recording}.conllu")
+        speakers: dict[str, list[Utterance]] = defaultdict(list)
+        for utterance in utterances:
+            speakers[utterance.notes.get("speaker", "")].append(utterance)
+        sides += [_side(its_own, syllables) for its_own in speakers.values()]
     return sides
+
+
+def read_rhapsodie_trees(folder: Path, split: str) -> list[list[Sentence]]:
+    return list(_recordings(folder, split, read_trees).values())
+
+
+def _recordings(
+    folder: Path, split: str, read: Callable[[Path], Iterable[tuple[str, _Item]]]
+) -> dict[str, list[_Item]]:
+    """`read` gives each sentence of a file with its id."""
+    split_of: dict[str, str] = {}
+    recordings: dict[str, list[_Item]] = defaultdict(list)
+    for name, file in _FILES.items():
+        for sentence_id, sentence in read(folder / "ud" / f"fr_rhapsodie-ud-{file}.conllu"):
+            recording = sentence_id.partition("-")[0]
+            split_of[recording] = name
+            recordings[recording].append(sentence)
+    return {recording: found for recording, found in recordings.items() if split_of[recording] == split}
 
 
 def _read_syllables(path: Path) -> dict[str, list[Syllable]]:

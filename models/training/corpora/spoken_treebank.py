@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from disfl_stream.acoustic.errors import InputError
+from disfl_stream.acoustic.words import word_key
 from disfl_stream.models.decoding import runs
 from disfl_stream.models.lexicon import FRENCH
 from disfl_stream.models.roles import Role, copied_length
 from disfl_stream.models.training.corpora.files import read_text
+from disfl_stream.models.training.corpora.treebank import Sentence, read_conllu
 from disfl_stream.models.training.transcripts import Token, Transcript
 
 _LONGEST_REPAIR = 8
@@ -51,6 +53,18 @@ def extras(row: Row) -> dict[str, str]:
 def read_utterances(path: Path) -> list[Utterance]:
     utterances = (_utterance(notes, rows) for notes, rows in read_blocks(path))
     return [utterance for utterance in utterances if utterance.tokens]
+
+
+def read_trees(path: Path) -> Iterator[tuple[str, Sentence]]:
+    """Each sentence's id and tree. Fillers are blank, since a tagger's windows leave them out."""
+    for (notes, _), words in zip(read_blocks(path), read_conllu(path), strict=True):
+        yield (
+            notes.get("sent_id", ""),
+            [
+                replace(word, text="") if FRENCH.filler.fullmatch(word_key(word.text)) else word
+                for word in words
+            ],
+        )
 
 
 def _utterance(notes: dict[str, str], rows: list[Row]) -> Utterance:
