@@ -3,7 +3,7 @@
 import random
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from disfl_stream.acoustic.words import split_punctuation, word_key
@@ -12,7 +12,7 @@ from disfl_stream.models.roles import Role, copied_length
 from disfl_stream.models.training.chance import draw
 from disfl_stream.models.training.corpora.treebank import Sentence
 from disfl_stream.models.training.generation import vocabulary
-from disfl_stream.models.training.generation.fragments import cut_off
+from disfl_stream.models.training.generation.slips import Maker, Slip, choose_slips, cut_off
 from disfl_stream.models.training.transcripts import Token, Transcript
 
 _SMALL = frozenset(word for group in vocabulary.SMALL_WORDS for word in group)
@@ -37,15 +37,6 @@ _MEANT_LEADS = {
     "{one}, or maybe": 1,
 }
 _AFFIRMED = {negated: verb for verb, negated in vocabulary.NEGATED.items()}
-
-
-class Slip(NamedTuple):
-    """`words` are said, and taken back, just before the sentence's word `at`."""
-
-    at: int
-    words: list[str]
-    repair_words: int
-    edit_chance: float = 0.0
 
 
 class Style(NamedTuple):
@@ -101,9 +92,9 @@ class Stumbler:
     def stumble(self, sentence: Sequence[str], slips: int, style: Style, rng: random.Random) -> Transcript:
         """`sentence` with up to `slips` disfluencies."""
         words = [split_punctuation(text)[1] or text for text in sentence]
-        makers: dict[Callable[[list[str], random.Random], Slip | None], int] = {
+        makers: dict[Maker, int] = {
             self._repeat: style.repeat,
-            self._cut_off: style.cut_off,
+            cut_off: style.cut_off,
             self._swap_small_word: style.swap_small_word,
             self._swap_any_word: style.swap_any_word,
             self._change_course: style.change_course,
@@ -114,16 +105,8 @@ class Stumbler:
             self._correct_fact: style.correct_fact,
         }
         tokens = [Token(text) for text in sentence]
-        limit = len(words)
-        for _ in range(4 * slips):
-            make = draw(makers, rng)
-            # Each slip goes to the left of the one before, so that the places of the words hold.
-            slip = make(words[:limit], rng) if limit > 1 else None
-            if slip is not None and slip.words:
-                _insert(tokens, slip, rng)
-                limit, slips = slip.at, slips - 1
-                if not slips:
-                    break
+        for slip in choose_slips(words, makers, slips, rng):
+            _insert(tokens, slip, rng)
         return _hesitate(tokens, rng)
 
     def elaborate(self, sentence: Sequence[str], rng: random.Random) -> Transcript:
@@ -151,9 +134,6 @@ class Stumbler:
             return None  # it may be meant
         earlier = said[: rng.randint(1, len(said))] if rng.random() < 0.15 else []
         return Slip(at, earlier + said, len(said))
-
-    def _cut_off(self, words: list[str], rng: random.Random) -> Slip | None:
-        return Slip(*found) if (found := cut_off(words, rng)) else None
 
     def _swap_small_word(self, words: list[str], rng: random.Random) -> Slip | None:
         target = _phrase_start(words, rng) + rng.choice((0, 0, 1))
@@ -268,7 +248,8 @@ class Stumbler:
         ):
             beyond = 0
         # Without an editing term, or else a filler and a word said again, a correction is just a list.
-        return _replace(words, target, length, other, back, beyond, 0.88 if min(back, target) else 1.0)
+        slip = _replace(words, target, length, other, back, beyond, 0.88 if min(back, target) else 1.0)
+        return slip._replace(filler_chance=1.0) if slip else None
 
     def _weight(self, word: str) -> int:
         key = word.lower()
@@ -331,9 +312,7 @@ def _insert(tokens: Transcript, slip: Slip, rng: random.Random) -> None:
         role = Role.CORRECTION if slip.repair_words else Role.RESTART
     said = [Token(word, role) for word in slip.words]
     has_term = rng.random() < slip.edit_chance
-    if rng.random() < (
-        0.2 if has_term or role is Role.REPETITION else 0.35 if slip.edit_chance < 0.8 else 1.0
-    ):
+    if rng.random() < (0.2 if has_term or role is Role.REPETITION else slip.filler_chance):
         said.append(Token(draw(vocabulary.FILLERS, rng) + ","))
     if has_term or rng.random() < 0.08:
         term = draw(vocabulary.EDITING_TERMS if has_term else vocabulary.MARKERS, rng)

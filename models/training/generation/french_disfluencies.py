@@ -2,9 +2,8 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
-from typing import NamedTuple
 
 from disfl_stream.acoustic.words import split_punctuation, word_key
 from disfl_stream.models import french
@@ -12,8 +11,8 @@ from disfl_stream.models.lexicon import FRENCH
 from disfl_stream.models.roles import Role
 from disfl_stream.models.training.chance import draw
 from disfl_stream.models.training.corpora.brackets import parse_brackets
-from disfl_stream.models.training.generation.fragments import cut_off
 from disfl_stream.models.training.generation.french_sentences import CLASSES
+from disfl_stream.models.training.generation.slips import Maker, Slip, choose_slips, cut_off
 from disfl_stream.models.training.transcripts import Transcript
 
 _FILLERS = {"euh": 16, "heu": 1, "hum": 1}
@@ -55,16 +54,6 @@ _LEANING = french.DETERMINERS | french.PREPOSITIONS
 _DANGLING = _LEANING | french.AUXILIARIES | french.SUBORDINATORS | french.CLITICS | {"je", "on", "il"}
 
 
-class _Slip(NamedTuple):
-    """`said` is taken back just before the word `at`, and `repaired` words replace it."""
-
-    at: int
-    said: list[str]
-    repaired: int
-    term_chance: float = 0.03
-    filler_chance: float = 0.25
-
-
 def may_be_meant_twice(keys: Sequence[str]) -> bool:
     """Whether saying these words twice is good French: "nous nous", "très très", "oui oui", "deux deux"."""
     return all(key in FRENCH.meant_twice or FRENCH.number.fullmatch(key) for key in keys)
@@ -85,9 +74,9 @@ class FrenchStumbler:
 
     def stumble(self, sentence: Sequence[str], slips: int, rng: random.Random) -> Transcript:
         """`sentence` with up to `slips` disfluencies, and perhaps fillers and markers elsewhere."""
-        makers: dict[Callable[[list[str], random.Random], _Slip | None], int] = {
+        makers: dict[Maker, int] = {
             _repeat: 22,
-            _cut_off: 6,
+            cut_off: 6,
             _undo_elision: 9,
             _swap_small_word: 16,
             _leave_out_a_word: 4,
@@ -95,13 +84,9 @@ class FrenchStumbler:
             self._correct: 40,
         }
         words = [split_punctuation(text)[1] or text for text in sentence]
-        pieces, limit = _hesitate(sentence, rng), len(words)
-        for _ in range(4 * slips):
-            # Each slip goes to the left of the one before, so that their brackets never cross.
-            slip = draw(makers, rng)(words[:limit], rng) if limit > 1 and slips else None
-            if slip is not None and slip.said:
-                _insert(pieces, sentence, slip, rng)
-                limit, slips = slip.at, slips - 1
+        pieces = _hesitate(sentence, rng)
+        for slip in choose_slips(words, makers, slips, rng):
+            _insert(pieces, sentence, slip, rng)
         return [
             token._replace(role=Role.FLUENT) if FRENCH.filler.fullmatch(token.key) else token
             for token in parse_brackets(" ".join(pieces), forgiving=True)
@@ -122,12 +107,12 @@ class FrenchStumbler:
             return list(sentence)
         return [*sentence[:at], *lead, *sentence[at:]]
 
-    def _start_afresh(self, words: list[str], rng: random.Random) -> _Slip | None:
+    def _start_afresh(self, words: list[str], rng: random.Random) -> Slip | None:
         if french.word_class(french.parts(words[0].lower())[0]) not in (1, 2):
             return None  # only a subject shows that a sentence has begun again
-        return _Slip(0, rng.choice(self._openings), 0, 0.15, 0.6)
+        return Slip(0, rng.choice(self._openings), 0, 0.15, 0.6)
 
-    def _correct(self, words: list[str], rng: random.Random) -> _Slip | None:
+    def _correct(self, words: list[str], rng: random.Random) -> Slip | None:
         weights = [5 if _group_of(word) else int(_is_content(word.lower())) for word in words]
         if not any(weights):
             return None
@@ -146,10 +131,10 @@ class FrenchStumbler:
             said[target - 1 - at] = _swapped(words[target - 1], rng) or words[target - 1]
         # Without an editing term, or else a filler and a like word, a correction is just a list.
         if (at < target or FRENCH.number.fullmatch(other)) and rng.random() < 0.15:
-            return _Slip(at, said, target + 1 + len(beyond) - at, 0.0, 1.0)
+            return Slip(at, said, target + 1 + len(beyond) - at, 0.0, 1.0)
         # Unpunctuated, "devis non signé" could be one too, unless a filler tells them apart.
         is_doubtful = at == target and not _group_of(other)
-        return _Slip(at, said, target + 1 + len(beyond) - at, 1.0, 0.6 if is_doubtful else 0.25)
+        return Slip(at, said, target + 1 + len(beyond) - at, 1.0, 0.6 if is_doubtful else 0.25)
 
 
 def qualify(sentence: Sequence[str], rng: random.Random) -> list[str]:
@@ -162,7 +147,7 @@ def qualify(sentence: Sequence[str], rng: random.Random) -> list[str]:
     return [*sentence[:at], draw(_QUALIFIERS, rng), *sentence[at:]]
 
 
-def _repeat(words: list[str], rng: random.Random) -> _Slip | None:
+def _repeat(words: list[str], rng: random.Random) -> Slip | None:
     weights = [0.3 if _is_content(word.lower()) else 2.0 for word in words]
     weights[0] *= 2.5
     at = rng.choices(range(len(words)), weights)[0]
@@ -172,14 +157,10 @@ def _repeat(words: list[str], rng: random.Random) -> _Slip | None:
     if is_emphatic or may_be_meant_twice(keys):
         return None
     earlier = said[: rng.randint(1, len(said))] if rng.random() < 0.15 else []
-    return _Slip(at, earlier + said, len(said))
+    return Slip(at, earlier + said, len(said), 0.03, 0.25)
 
 
-def _cut_off(words: list[str], rng: random.Random) -> _Slip | None:
-    return _Slip(*found) if (found := cut_off(words, rng)) else None
-
-
-def _undo_elision(words: list[str], rng: random.Random) -> _Slip | None:
+def _undo_elision(words: list[str], rng: random.Random) -> Slip | None:
     """A word is said in full before the speaker knows that a vowel follows: "je j'ai"."""
     places = [at for at, word in enumerate(words) if len(french.parts(word.lower())) > 1]
     if not places:
@@ -187,43 +168,44 @@ def _undo_elision(words: list[str], rng: random.Random) -> _Slip | None:
     target = rng.choice(places)
     full = french.parts(words[target].lower())[0]
     at = max(target - rng.choice((0, 0, 0, 1)), 0)
-    return _Slip(at, [*words[at:target], rng.choice(("le", "la")) if full == "le" else full], target - at + 1)
+    said = [*words[at:target], rng.choice(("le", "la")) if full == "le" else full]
+    return Slip(at, said, len(said), 0.03, 0.25)
 
 
-def _swap_small_word(words: list[str], rng: random.Random) -> _Slip | None:
+def _swap_small_word(words: list[str], rng: random.Random) -> Slip | None:
     swaps = [(at, other) for at, word in enumerate(words) if (other := _swapped(word, rng))]
     if not swaps:
         return None
     target, other = rng.choice(swaps)
     is_verb = other in french.AUXILIARIES
     at = max(target - (1 if is_verb else rng.choices((0, 1, 2), (70, 24, 6))[0]), 0)
-    return _Slip(at, [*words[at:target], other], target - at + 1, 0.08, 0.45 if is_verb else 0.25)
+    return Slip(at, [*words[at:target], other], target - at + 1, 0.08, 0.45 if is_verb else 0.25)
 
 
-def _leave_out_a_word(words: list[str], rng: random.Random) -> _Slip | None:
+def _leave_out_a_word(words: list[str], rng: random.Random) -> Slip | None:
     """The repair has a word that the first try lacked: "c'est simple + c'est très simple"."""
     places = [at for at, word in enumerate(words[1:-1], 1) if word in french.INTENSIFIERS or word == "ne"]
     if not places:
         return None
     target = rng.choice(places)
     at = max(target - rng.choice((1, 1, 2)), 0)
-    return _Slip(at, [*words[at:target], words[target + 1]], target + 2 - at, 0.4)
+    return Slip(at, [*words[at:target], words[target + 1]], target + 2 - at, 0.4, 0.25)
 
 
-def _insert(pieces: list[str], sentence: Sequence[str], slip: _Slip, rng: random.Random) -> None:
+def _insert(pieces: list[str], sentence: Sequence[str], slip: Slip, rng: random.Random) -> None:
     between = ["{" + draw(_FILLERS, rng) + ",}"] if rng.random() < slip.filler_chance else []
-    if rng.random() < slip.term_chance:
+    if rng.random() < slip.edit_chance:
         between.insert(int(rng.random() < 0.85), "{" + draw(_TERMS, rng) + ",}")
-    said = " ".join(slip.said) + "," * bool(between and not slip.said[-1].endswith("-"))
-    stop = slip.at + slip.repaired
+    said = " ".join(slip.words) + "," * bool(between and not slip.words[-1].endswith("-"))
+    stop = slip.at + slip.repair_words
     pieces[slip.at : stop or 1] = sentence[slip.at : stop or 1]
     if slip.at == 0 and sentence[0][0].isupper():
         said = said[0].upper() + said[1:]
         if not _is_content(word_key(sentence[0])):
             pieces[0] = pieces[0].lower()
-    if slip.repaired:
+    if slip.repair_words:
         pieces[stop - 1] += " ]"
-    pieces[slip.at] = f"[ {said} + {' '.join(between)} {'' if slip.repaired else ']'} {pieces[slip.at]}"
+    pieces[slip.at] = f"[ {said} + {' '.join(between)} {'' if slip.repair_words else ']'} {pieces[slip.at]}"
 
 
 def _hesitate(sentence: Sequence[str], rng: random.Random) -> list[str]:
