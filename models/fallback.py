@@ -42,6 +42,10 @@ class FallbackTagger:
     def name(self) -> str:
         return self._tagger.name
 
+    @property
+    def language(self) -> str:
+        return self._tagger.language
+
     def tag(self, words: Sequence[Word], silence: Seconds | None = None) -> list[Tag]:
         return self._run(lambda tagger: tagger.tag(words, silence), is_live=silence is not None)
 

@@ -75,13 +75,14 @@ CLASSES = (
     _words("moi toi eux"),
     _words("pas jamais rien"),
 )
+_PHRASE_ENDS = ANSWERS | _words("moi toi eux pas jamais rien bien beaucoup vite super")
 
-# For mending. English shares these lists, so they hold no English word.
-CLAUSE_STARTS = _words("je tu il elle nous vous ils elles ça j'ai c'est c'était mais donc est-ce")
+# For mending.
+CLAUSE_STARTS = _words("je tu il elle on nous vous ils elles ça j'ai c'est c'était mais donc est-ce")
 LEANING_WORDS = (
-    DETERMINERS | PREPOSITIONS | SUBORDINATORS | CLITICS | AUXILIARIES | {"et", "ou", "c'est", "j'ai"}
-) - _words("ton son ma par pour lui ai")
-OPENERS = _words("oui ouais non bon ben bah alors donc voilà bonjour merci d'accord enfin bref")
+    DETERMINERS | PREPOSITIONS | SUBORDINATORS | CLITICS | AUXILIARIES | _words("et ou on c'est j'ai")
+) - {"lui"}
+OPENERS = _words("oui ouais non ok okay bon ben bah alors donc voilà bonjour merci d'accord enfin bref")
 
 _ELISION = re.compile(r"([cdjlmnst]|\w*qu)(?:'(.+))?")  # a key has lost a last apostrophe
 
@@ -99,3 +100,9 @@ def parts(key: str) -> tuple[str, ...]:
 @lru_cache(maxsize=1 << 14)
 def word_class(word: str) -> int:
     return next((number for number, words in enumerate(CLASSES, 1) if word in words), 0)
+
+
+def can_end_a_phrase(key: str) -> bool:
+    """Unlike "le" or "je vais", "gagné" or "pas" needs no word after it."""
+    last = parts(key)[-1]
+    return not key.endswith("-") and (not word_class(last) or last in _PHRASE_ENDS)

@@ -42,6 +42,10 @@ class Tagger(Protocol):
         """`crf`, `span-gcn` or `none`: what labels the words now."""
 
     @property
+    def language(self) -> str:
+        """The code of the language that it takes the words to be in."""
+
+    @property
     def reason(self) -> str | None:
         """Why that is not the tagger that was asked for."""
 

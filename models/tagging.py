@@ -25,6 +25,7 @@ class ModelTagger:
     def __init__(self, model: Model, description: Description) -> None:
         self._model = model
         self._description = description
+        self.language = description.language
         self._lexicon = lexicon_for(description.language)
         self._last: tuple[Window, Scores] | None = None
 
@@ -82,6 +83,7 @@ class PassThrough:
     """For a language without a tagger, where even "um" may be a word."""
 
     name = "none"
+    language = "und"  # undetermined, in ISO 639
 
     def __init__(self, reason: str) -> None:
         self.reason = reason

@@ -37,6 +37,7 @@ class LabelledWord:
     kind: Kind | None = None
     span: int | None = None
     removed_from: Level | None = None
+    language: str = "en"  # whose grammar mends the text around it, if it is removed
 
     def is_kept(self, level: Level) -> bool:
         return self.removed_from is None or _RANK[level] < _RANK[self.removed_from]

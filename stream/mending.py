@@ -8,7 +8,7 @@ from disfl_stream.acoustic.words import split_punctuation, word_key
 from disfl_stream.levels import LabelledWord, Level
 from disfl_stream.models import french
 from disfl_stream.models.labels import Label
-from disfl_stream.models.lexicon import ENGLISH, FRENCH, word_set
+from disfl_stream.models.lexicon import lexicon_for, word_set
 
 _SENTENCE_END = re.compile(r"[?!]|(?<!\.)\.(?!\.)")
 _ABBREVIATION = re.compile(r"m|mrs?|ms|dr|prof|st|vs|e\.g|i\.e|(\w\.)+\w")
@@ -16,19 +16,39 @@ _PAIRS = {"(": ")", "[": "]", "{": "}", '"': '"', "“": "”", "‘": "’", "'
 _STOPS = ".?!\N{NO-BREAK SPACE}"  # French has a space before ? and !
 _INTERJECTED = (Label.FILLER, Label.MARKER)
 
-_CLAUSE_STARTS = french.CLAUSE_STARTS | word_set(
-    """i we you he she they it there but so which how what why when where who please i'm i'll i've i'd we're
-    we'll we've you're they're it's that's there's let's"""
-)
-_LEANING_WORDS = french.LEANING_WORDS | word_set(
-    """a an the and but or so to of in on at for from with by as if that because about into my our your
-    their his its is are was were be have has had do does did will would can could should not think said"""
-)
-_COMMON_WORDS = _CLAUSE_STARTS | _LEANING_WORDS | {"this", "these", "those", "then", "some", "just", "maybe"}
-_OPENERS = french.OPENERS | word_set(
-    """yes yeah yep no okay ok well oh hi hello thanks sorry sure alright however anyway first second
-    finally actually unfortunately"""
-)
+
+@dataclass(frozen=True, slots=True)
+class _Grammar:
+    """The small words that show where a comma or a capital belongs. The default knows none."""
+
+    clause_starts: frozenset[str] = frozenset()
+    leaning_words: frozenset[str] = frozenset()
+    openers: frozenset[str] = frozenset()
+    other_small_words: frozenset[str] = frozenset()
+
+    def is_common(self, key: str) -> bool:
+        return key in self.clause_starts or key in self.leaning_words or key in self.other_small_words
+
+
+_GRAMMARS = {
+    "en": _Grammar(
+        word_set(
+            """i we you he she they it there but so which how what why when where who please i'm i'll i've i'd
+            we're we'll we've you're they're it's that's there's let's"""
+        ),
+        word_set(
+            """a an the and but or so to of in on at for from with by as if that because about into my our
+            your their his its is are was were be have has had do does did will would can could should not
+            think said"""
+        ),
+        word_set(
+            """yes yeah yep no okay ok well oh hi hello thanks sorry sure alright however anyway first second
+            finally actually unfortunately"""
+        ),
+        word_set("this these those then some just maybe"),
+    ),
+    "fr": _Grammar(french.CLAUSE_STARTS, french.LEANING_WORDS, french.OPENERS),
+}
 
 
 @dataclass(slots=True)
@@ -99,31 +119,35 @@ def _close(before: list[Piece], removed: list[LabelledWord], after: Piece | None
     marks = split_punctuation(removed[-1].word.text)[2]
     stop = "".join(mark for mark in marks if mark in _STOPS) if ends_sentence(removed[-1].word.text) else ""
     interjected = all(entry.label in _INTERJECTED for entry in removed)
-    if after is None or (stop and interjected and not (after.body.islower() or last.body in _LEANING_WORDS)):
+    leans = last.body in _grammar_of(removed).leaning_words
+    if after is None or (stop and interjected and not (after.body.islower() or leans)):
         last.closing = last.closing.rstrip(",;:\N{NO-BREAK SPACE}" if stop else ",") + stop
         return bool(stop)
     if interjected and marks.strip() in ("—", ";", ":"):
         last.closing = last.closing.rstrip(",") + marks
     elif (
-        last.closing.endswith(",") and removed[0].label in _INTERJECTED and not _comma_is_meant(before, after)
+        last.closing.endswith(",")
+        and removed[0].label in _INTERJECTED
+        and not _comma_is_meant(before, removed, after)
     ):
         last.closing = last.closing[:-1]
     return False
 
 
-def _comma_is_meant(before: list[Piece], after: Piece) -> bool:
+def _comma_is_meant(before: list[Piece], removed: list[LabelledWord], after: Piece) -> bool:
     """Whether the comma before a filler would be there without it."""
     last, following = word_key(before[-1].body), word_key(after.body)
-    if last in _LEANING_WORDS:
+    grammar, lexicon = _grammar_of(removed), lexicon_for(removed[0].language)
+    if last in grammar.leaning_words:
         return False
-    in_list = len(before) > 1 and before[-2].closing == "," and word_key(before[-2].body) not in _OPENERS
-    between_names = before[-1].body.istitle() and after.body.istitle() and last not in _COMMON_WORDS
-    between_numbers = any(
-        lexicon.number.fullmatch(last) and lexicon.number.fullmatch(following)
-        for lexicon in (ENGLISH, FRENCH)
+    in_list = (
+        len(before) > 1 and before[-2].closing == "," and word_key(before[-2].body) not in grammar.openers
     )
-    starts_clause = following in _CLAUSE_STARTS and (last not in _CLAUSE_STARTS or last in french.MEANT_TWICE)
-    return last in _OPENERS or starts_clause or in_list or between_names or between_numbers
+    between_names = before[-1].body.istitle() and after.body.istitle() and not grammar.is_common(last)
+    between_numbers = all(map(lexicon.number.fullmatch, (last, following)))
+    starts = grammar.clause_starts
+    starts_clause = following in starts and (last not in starts or last in lexicon.meant_twice)
+    return last in grammar.openers or starts_clause or in_list or between_names or between_numbers
 
 
 def _has_stray_capital(piece: Piece, removed: list[LabelledWord]) -> bool:
@@ -132,7 +156,12 @@ def _has_stray_capital(piece: Piece, removed: list[LabelledWord]) -> bool:
         return False
     said_in_lower_case = {split_punctuation(entry.word.text)[1] for entry in removed}
     is_title = piece.body == piece.body.capitalize()
-    return is_title and (word_key(piece.body) in _COMMON_WORDS or piece.body.lower() in said_in_lower_case)
+    is_common = _grammar_of(removed).is_common(word_key(piece.body))
+    return is_title and (is_common or piece.body.lower() in said_in_lower_case)
+
+
+def _grammar_of(removed: list[LabelledWord]) -> _Grammar:
+    return _GRAMMARS.get(removed[0].language) or _Grammar()
 
 
 def _unpaired_marks(removed: list[LabelledWord]) -> tuple[str, str]:

@@ -61,7 +61,7 @@ class Settler:
         window = [entry.word for entry in self._context] + self._open
         if self._open:
             tags = self.tagger.tag(window, None if now is None else _age(window[-1], now))
-            labelled = _decide(self._context, self._open, tags, self._next_span)
+            labelled = _decide(self._context, self._open, tags, self._next_span, self.tagger.language)
             count = len(self._open) if now is None else self._count_settled(labelled, tags, now)
         first = max(held - 1, 0)
         start, words = self._settled - held + first, labelled[first:]
@@ -106,7 +106,7 @@ def label_passages(passages: Sequence[Sequence[Word]], tagger: Tagger) -> list[L
     labelled: list[LabelledWord] = []
     next_span = 0
     for words, tags in zip(passages, tagger.tag_all(passages), strict=True):
-        labelled += _decide([], words, tags, next_span)
+        labelled += _decide([], words, tags, next_span, tagger.language)
         next_span += len({tag.span for tag in tags} - {None})
     return labelled
 
@@ -133,12 +133,13 @@ def _extent(labelled: list[LabelledWord], index: int) -> tuple[int, int]:
 
 
 def _decide(
-    settled: Sequence[LabelledWord], words: Sequence[Word], tags: Sequence[Tag], next_span: int
+    settled: Sequence[LabelledWord], words: Sequence[Word], tags: Sequence[Tag], next_span: int, language: str
 ) -> list[LabelledWord]:
     """`settled` and `words` with their decisions. `tags` covers both."""
     labelled = list(settled)
     for word, tag in zip(words, tags[len(settled) :], strict=True):
-        labelled.append(LabelledWord(word, tag.label, tag.p, tag.kind, None, _REMOVED_ALONE.get(tag.label)))
+        removed_from = _REMOVED_ALONE.get(tag.label)
+        labelled.append(LabelledWord(word, tag.label, tag.p, tag.kind, None, removed_from, language))
     spans: dict[int, list[int]] = defaultdict(list)
     for index, tag in enumerate(tags):
         if tag.span is not None:

@@ -48,9 +48,10 @@ def _pair(tokens: Transcript, language: str) -> tuple[str, str]:
     labelled = []
     for index, (token, word) in enumerate(zip(tokens, words, strict=True)):
         if lexicon_for(language).is_filler(words, index):
-            labelled.append(LabelledWord(word, Label.FILLER, 1.0, removed_from=Level.LIGHT))
+            label, level = Label.FILLER, Level.LIGHT
         elif token.role.is_reparandum or token.role is Role.EDIT:
-            labelled.append(LabelledWord(word, Label.REPARANDUM, 1.0, removed_from=Level.STANDARD))
+            label, level = Label.REPARANDUM, Level.STANDARD
         else:
-            labelled.append(LabelledWord(word, Label.FLUENT, 1.0))
+            label, level = Label.FLUENT, None
+        labelled.append(LabelledWord(word, label, 1.0, removed_from=level, language=language))
     return " ".join(word.text for word in words), " ".join(map(str, mend(labelled, Level.STANDARD)))

@@ -18,6 +18,7 @@ class Loaded:
     def __init__(self):
         self.now, self.call_s, self.error = 0.0, 0.01, None
         self.inner = load_tagger("span-gcn")
+        self.language = self.inner.language
         self.tagger = FallbackTagger(lambda: self, lambda: load_tagger("crf"), lambda: self.now)
 
     def tag(self, words, silence=None):

@@ -63,6 +63,19 @@ def test_fillers_belong_to_their_language():
     assert clean("euh um", language="en", tagger="crf") == "euh"
 
 
+@pytest.mark.parametrize(
+    ("said", "language", "meant"),
+    [
+        ("Send it to, um... Les Brown.", "en", "Send it to Les Brown."),
+        ("Il part avec, euh... Les clés.", "fr", "Il part avec les clés."),
+        ("Écris à, euh... Will Smith.", "fr", "Écris à Will Smith."),
+        ("S'il pleut, euh, on reste.", "fr", "S'il pleut, on reste."),
+    ],
+)
+def test_text_is_mended_by_the_words_of_its_own_language(said, language, meant):
+    assert clean(said, language=language, tagger="crf") == meant
+
+
 def test_the_workplace_sentences():
     counts = measure_workplace(load_tagger("auto", "fr"), is_bare=False, language="fr")
     assert (counts["fluent"], counts["disfluent"], counts["fluent_changed"]) == (100, 100, 0)

@@ -66,6 +66,7 @@ class Scripted:
         self.labels = [labels[part[-1]] for part in script.split()]
         self.fluent = Tag(Label.FLUENT, p, safe=safe)
         self.longest_window = 0
+        self.language = "en"
 
     def tag(self, words, silence=None):
         self.longest_window = max(self.longest_window, len(words))
