@@ -1,13 +1,13 @@
 """The paper's tables 3 and 4, and the product's own feature groups, as windows for the product's CRF."""
 
 from bisect import bisect
-from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Sequence
 from itertools import pairwise
 from statistics import quantiles
 from zlib import crc32
 
 from bench.dutrey.corpora import Entry, Side
+from bench.dutrey.parts_of_speech import PartsOfSpeech
 from disfl_stream.models.features import CLOSED, GROUPS, Window, describe, spoken_words
 from disfl_stream.models.lexicon import Lexicon
 
@@ -63,16 +63,12 @@ _MEASURES: dict[str, dict[str, Callable[[Entry], float | None]]] = {
 
 
 class Patterns:
-    """Bins, and each word's commonest part of speech, come from the `training` sides alone."""
+    """Bins and parts of speech come from the `training` sides alone."""
 
     def __init__(self, training: Sequence[Side], lexicon: Lexicon) -> None:
         self._lexicon = lexicon
         entries = [entry for side in training for entry in side]
-        tags: dict[str, Counter[str]] = defaultdict(Counter)
-        for entry in entries:
-            for known_by in (entry.token.key, "-" + entry.token.key[-2:]):
-                tags[known_by][entry.part_of_speech] += 1
-        self._tags = {key: counts.most_common(1)[0][0] for key, counts in tags.items()}
+        self._part_of_speech = PartsOfSpeech((entry.token.key, entry.part_of_speech) for entry in entries)
         self._cuts = {
             name: quantiles(values, n=_BINS)
             for measures in _MEASURES.values()
@@ -85,9 +81,7 @@ class Patterns:
         sounds = [_pronunciation(entry) for entry in side]
         features = self._product_features(side, groups)
         if "parts_of_speech" in groups:
-            features |= _sequence(
-                "pos", [self._tags.get(key) or self._tags.get("-" + key[-2:]) for key in keys]
-            )
+            features |= _sequence("pos", list(map(self._part_of_speech, keys)))
         if "spelling" in groups:
             features |= _spelling(keys)
         if "turns" in groups:

@@ -2,6 +2,7 @@ import pytest
 
 from bench.dutrey import SYSTEMS, TASKS, Experiment
 from bench.dutrey.corpora import Entry
+from bench.dutrey.parts_of_speech import PartsOfSpeech
 from bench.dutrey.slots import score, slots_of
 from disfl_stream import clean
 from disfl_stream.acoustic.errors import InputError
@@ -106,6 +107,11 @@ def test_a_slot_is_right_only_with_both_ends_and_its_label():
         "f": 0.25,
         "ser": 0.75,
     }
+
+
+def test_a_new_word_is_not_taken_for_a_common_one_with_its_ending():
+    tagged = [("les", "DET")] * 9 + [("pommes", "NOUN"), ("tables", "NOUN"), ("chantes", "VERB")]
+    assert list(map(PartsOfSpeech(tagged), ("les", "parties", "chantes", "riz"))) == ["DET"] + ["NOUN"] * 3
 
 
 def test_the_papers_systems_learn_each_task(monkeypatch):
