@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from disfl_stream.acoustic.words import Seconds, Word, expected_duration, split_punctuation
-from disfl_stream.models import french_features
+from disfl_stream.models import french_features, french_repeats
 from disfl_stream.models.lexicon import Lexicon
 
 # Each feature is a small whole number. 0 means "absent", so any group can be left out or masked.
@@ -26,6 +26,7 @@ GROUPS: dict[str, dict[str, int]] = {
     "timing": {"pause_before": 7, "pause_after": 7, "stretch": 7},
     "voice": {"pitch": 6, "pitch_range": 5, "pitch_slope": 6, "energy": 6},
     "french": french_features.SIZES,
+    "french_repeats": french_repeats.SIZES,
 }
 SIZES = {name: size for group in GROUPS.values() for name, size in group.items()}
 
@@ -219,4 +220,5 @@ _EXTRACTORS: dict[str, Callable[[Sequence[Spoken]], dict[str, list[int]]]] = {
     "timing": _timing,
     "voice": _voice,
     "french": french_features.describe_french,
+    "french_repeats": french_repeats.describe_repeats,
 }

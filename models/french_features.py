@@ -17,7 +17,7 @@ _ONLY_A_FILLER = len(french.EDITING_TERMS)
 _MEANT = _ONLY_A_FILLER + 1
 _REACH = 8
 _STEM_LETTERS = 4
-_CLASS_COUNT = len(french.CLASSES) + 1
+CLASS_COUNT = len(french.CLASSES) + 1
 _TERMS = {phrase: tier for tier, phrases in enumerate(french.EDITING_TERMS) for phrase in phrases}
 _LONGEST_TERM = max(map(len, _TERMS))
 _STEMS = {"la": "le", "les": "le", "une": "un", "du": "de", "des": "de", "au": "à", "aux": "à"}
@@ -28,9 +28,9 @@ _TRAITS = {
     "unlike": 3,  # its words that face a word of another class in the repair
     "anchor": NOT_YET_SAID + 1,  # how like its first word is to the repair's
     "last_pair": NOT_YET_SAID + 1,
-    "first_class": _CLASS_COUNT,
-    "last_class": _CLASS_COUNT,
-    "next_class": _CLASS_COUNT,
+    "first_class": CLASS_COUNT,
+    "last_class": CLASS_COUNT,
+    "next_class": CLASS_COUNT,
     "mark": 4,
     "filler": 2,
     "tier": _MEANT + 1,
@@ -55,7 +55,7 @@ _CUED = {
     "cued_mark": ("is_term", "tier", "mark", "filler"),
     "cued_place": ("is_term", "place"),
 }
-SIZES = {"class": _CLASS_COUNT, "classes": 1 + _CLASS_COUNT**2} | {
+SIZES = {"class": CLASS_COUNT, "classes": 1 + CLASS_COUNT**2} | {
     name: 1 + prod(_TRAITS[trait] for trait in traits) for name, traits in (_RETRACE | _CUED).items()
 }
 
@@ -105,7 +105,6 @@ class _Phrase:
         start, stop, repair, tier = guess
         pairs = self._pairs(guess)
         last = self._spoken[stop - 1]
-        mark = 3 if set(last.closing) & set(".?!") else 2 if last.closing else int(self._is_punctuated)
         return {
             "length": min(stop - start, 5) - 1,
             "unsaid": min(self._unsaid(guess), 3),
@@ -115,7 +114,7 @@ class _Phrase:
             "first_class": self.first_classes[start],
             "last_class": self.last_classes[stop - 1],
             "next_class": self.first_classes[repair] if repair < len(self._keys) else 0,
-            "mark": mark,
+            "mark": mark_after(last, self._is_punctuated),
             "filler": last.filler_after,
             "tier": tier,
         }
@@ -190,7 +189,7 @@ def describe_french(spoken: Sequence["Spoken"]) -> dict[str, list[int]]:
     features = {name: [0] * len(spoken) for name in SIZES}
     features["class"] = phrase.last_classes
     for index, following in enumerate(phrase.first_classes[1:]):
-        features["classes"][index] = 1 + phrase.last_classes[index] * _CLASS_COUNT + following
+        features["classes"][index] = 1 + phrase.last_classes[index] * CLASS_COUNT + following
     for guesses, table in ((phrase.retraces(), _RETRACE), (phrase.cued(), _CUED)):
         best = {index: guess for guess in guesses for index in range(guess.start, guess.repair)}
         shared = {guess: phrase.traits(guess) for guess in set(best.values())}
@@ -198,7 +197,7 @@ def describe_french(spoken: Sequence["Spoken"]) -> dict[str, list[int]]:
             place = (index == guess.start) + 2 * (index + 1 in (guess.stop, guess.repair))
             traits = shared[guess] | {"place": place, "is_term": index >= guess.stop}
             for name, chosen in table.items():
-                features[name][index] = _code(traits, chosen)
+                features[name][index] = combine(traits, chosen, _TRAITS)
     return features
 
 
@@ -207,8 +206,14 @@ def _is_a_letter(entry: "Spoken") -> bool:
     return len(entry.key) == 1 and entry.word.text.isupper() and not set(entry.closing) & set("'’")
 
 
-def _code(traits: dict[str, int], chosen: Sequence[str]) -> int:
+def mark_after(entry: "Spoken", is_punctuated: bool) -> int:
+    """0 where nothing is punctuated; otherwise 1 for no mark, 2 for a lesser one and 3 for a stop."""
+    return 3 if set(entry.closing) & set(".?!") else 2 if entry.closing else int(is_punctuated)
+
+
+def combine(traits: dict[str, int], chosen: Sequence[str], sizes: dict[str, int]) -> int:
+    """One feature's value, from 1, for the `chosen` traits together."""
     code = 0
     for name in chosen:
-        code = code * _TRAITS[name] + traits[name]
+        code = code * sizes[name] + traits[name]
     return 1 + code

@@ -90,7 +90,9 @@ class Experiment:
         """Slot F on the first task, without each of our groups and with each of the others."""
         settings = {"ours": ours}
         settings |= {f"-{group}": [other for other in ours if other != group] for group in ours[1:]}
-        settings |= {f"+{group}": [*ours, group] for group in (*LINGUISTIC[1:], *ACOUSTIC, "voice")}
+        settings |= {
+            f"+{group}": [*ours, group] for group in (*LINGUISTIC[1:], *ACOUSTIC, "voice", "french_repeats")
+        }
         return {name: self.run(groups, TASKS["T1XP1"])[0]["all"]["f"] for name, groups in settings.items()}
 
     def _score(self, found: Sequence[Labels], task: Task) -> Scores:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
 import pycrfsuite
 
@@ -12,9 +13,19 @@ from disfl_stream.models.training.sampling import Example
 ITERATIONS = 80
 
 
+class Penalties(NamedTuple):
+    """On the sum of the weights' sizes, and of their squares."""
+
+    c1: float = 1.0
+    c2: float = 1.0
+
+
+USUAL_PENALTIES = Penalties()
+
+
 class _Trainer(pycrfsuite.Trainer):  # type: ignore[misc]
-    def __init__(self, report: Callable[[int, float], None]) -> None:
-        parameters = {"c1": 1.0, "c2": 1.0, "max_iterations": ITERATIONS, "feature.minfreq": 2}
+    def __init__(self, report: Callable[[int, float], None], penalties: Penalties) -> None:
+        parameters = penalties._asdict() | {"max_iterations": ITERATIONS, "feature.minfreq": 2}
         super().__init__("lbfgs", parameters, verbose=False)
         self._report = report
 
@@ -24,10 +35,14 @@ class _Trainer(pycrfsuite.Trainer):  # type: ignore[misc]
 
 
 def train_crf(
-    examples: Iterator[Example], words: int, path: Path, report: Callable[[int, float], None]
+    examples: Iterator[Example],
+    words: int,
+    path: Path,
+    report: Callable[[int, float], None],
+    penalties: Penalties = USUAL_PENALTIES,
 ) -> None:
     """`report` gets the number of each iteration and its loss."""
-    trainer = _Trainer(report)
+    trainer = _Trainer(report, penalties)
     while words > 0:
         example = next(examples)
         words -= len(example.tokens)

@@ -101,6 +101,7 @@ def _train_crf(job: Job, sources: list[Source], report: Report) -> None:
         job.schedule.words,
         job.output / WEIGHTS_FILES["crf"],
         lambda done, loss: report("Training", done, crf_training.ITERATIONS, loss),
+        french_recipe.PENALTIES if job.language == "fr" else crf_training.USUAL_PENALTIES,
     )
 
 

@@ -24,6 +24,8 @@ _TERMS |= {"je voulais dire": 1, "je me trompe": 1, "non je veux dire": 1, "pard
 _QUALIFIERS = {"non": 6, "enfin": 2, "plutôt": 1}
 _MEANT_LEADS = {"{one},": 6, "{one}, {two},": 3, "{one}, {two} et": 2, "{one} et": 2, "{one} ou": 1}
 _SET_APART = frozenset({"elle", "elles", "lui", "ça"})  # as in "elle, elle sait"
+_LONGEST_EMPHASIS = 6
+_GOOD_FRENCH = frozenset({("un", "des"), ("une", "des"), ("à", "en"), ("pour", "dans"), ("pour", "en")})
 _SWAPS = [
     group.split()
     for group in (
@@ -86,7 +88,7 @@ class FrenchStumbler:
         words = [split_punctuation(text)[1] or text for text in sentence]
         pieces = _hesitate(sentence, rng)
         for slip in choose_slips(words, makers, slips, rng):
-            _insert(pieces, sentence, slip, rng)
+            _insert(pieces, sentence, _as_people_slip(slip, sentence, rng), rng)
         return [
             token._replace(role=Role.FLUENT) if FRENCH.filler.fullmatch(token.key) else token
             for token in parse_brackets(" ".join(pieces), forgiving=True)
@@ -108,7 +110,7 @@ class FrenchStumbler:
         return [*sentence[:at], *lead, *sentence[at:]]
 
     def _start_afresh(self, words: list[str], rng: random.Random) -> Slip | None:
-        if french.word_class(french.parts(words[0].lower())[0]) not in (1, 2):
+        if not _is_subject(words[0]):
             return None  # only a subject shows that a sentence has begun again
         return Slip(0, rng.choice(self._openings), 0, 0.15, 0.6)
 
@@ -147,6 +149,44 @@ def qualify(sentence: Sequence[str], rng: random.Random) -> list[str]:
     return [*sentence[:at], draw(_QUALIFIERS, rng), *sentence[at:]]
 
 
+def emphasise(sentence: Sequence[str], rng: random.Random) -> list[str]:
+    """`sentence` with the end of a clause said again for effect: "on a gagné, on a gagné"."""
+    stops = [at + 1 for at, text in enumerate(sentence) if closes_a_phrase(text)]
+    if not stops:
+        return list(sentence)
+    stop = rng.choice(stops)
+    first = max((at + 1 for at in range(stop - 1) if not sentence[at][-1].isalnum()), default=0)
+    starts = [
+        at
+        for at in range(max(first, stop - _LONGEST_EMPHASIS), stop)
+        if at == first or _is_subject(sentence[at])
+    ]
+    start = rng.choice([*starts, *starts, stop - 1])
+    again = [sentence[start].lower(), *sentence[start + 1 : stop]]
+    return [*sentence[: stop - 1], split_punctuation(sentence[stop - 1])[1] + ",", *again, *sentence[stop:]]
+
+
+def closes_a_phrase(text: str) -> bool:
+    return text[-1] in ",.?!" and french.can_end_a_phrase(word_key(text))
+
+
+def _as_people_slip(slip: Slip, sentence: Sequence[str], rng: random.Random) -> Slip:
+    """Some slips take several tries: "le le le la"."""
+    stop = slip.at + len(slip.words)
+    is_repeat = list(map(word_key, sentence[slip.at : stop])) == list(map(word_key, slip.words))
+    if is_repeat and closes_a_phrase(sentence[stop - 1]):
+        return slip._replace(filler_chance=1.0)  # or it would be emphasis
+    tries: list[str] = []
+    if not (
+        slip.edit_chance == 1
+        or _is_content(slip.words[0].lower())
+        or may_be_meant_twice([slip.words[0].lower()])
+    ):
+        while rng.random() < (0.4 if tries else 0.15):
+            tries += slip.words[: rng.randint(1, min(len(slip.words), 3))]
+    return slip._replace(words=tries + slip.words)
+
+
 def _repeat(words: list[str], rng: random.Random) -> Slip | None:
     weights = [0.3 if _is_content(word.lower()) else 2.0 for word in words]
     weights[0] *= 2.5
@@ -156,8 +196,7 @@ def _repeat(words: list[str], rng: random.Random) -> Slip | None:
     is_emphatic = len(keys) == 1 and (keys[0] in _SET_APART or (at == 0 and _is_content(keys[0])))
     if is_emphatic or may_be_meant_twice(keys):
         return None
-    earlier = said[: rng.randint(1, len(said))] if rng.random() < 0.15 else []
-    return Slip(at, earlier + said, len(said), 0.03, 0.25)
+    return Slip(at, said, len(said), 0.03, 0.25)
 
 
 def _undo_elision(words: list[str], rng: random.Random) -> Slip | None:
@@ -222,6 +261,7 @@ def _hesitate(sentence: Sequence[str], rng: random.Random) -> list[str]:
 def _swapped(word: str, rng: random.Random) -> str | None:
     key = word.lower()
     others = [other for group in _SWAPS if key in group for other in group if other != key]
+    others = [other for other in others if (other, key) not in _GOOD_FRENCH]
     return rng.choice(others) if others else None
 
 
@@ -233,6 +273,10 @@ def _group_of(word: str) -> list[str]:
 
 def _is_content(key: str) -> bool:
     return key.isalpha() and not french.word_class(key)
+
+
+def _is_subject(text: str) -> bool:
+    return french.word_class(french.parts(word_key(text))[0]) in (1, 2)
 
 
 def _dangles(keys: list[str]) -> bool:

@@ -135,6 +135,8 @@ c'est (un bon|le bon|un très bon|le même genre de|ce genre de|un genre de) {he
 {clause}. {answer}, {answer=}.
 (le code|le numéro|la référence|mon téléphone) (est|c'est) {number} {number=} {number} ({number=}|).
 (ça s'écrit|le code est) {letter} {letter} {letter=} {letter}.
+(oh|ah|ouh) (là là|la la|là là là|la la la)(,|.) {clause}.
+{clause}, (enfin bref|enfin voilà|enfin bon|enfin je crois|enfin je pense|enfin presque|non mais vraiment)(.|, {clause}.)
 {term}, {clause}.
 {clause}. {term}, {clause}.
 {clause}? (Non|Non|Pardon|Désolé), {clause}.
