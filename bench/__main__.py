@@ -4,7 +4,6 @@ import argparse
 import json
 import os
 import platform
-import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -14,10 +13,9 @@ from bench import commands, dutrey, live, load, recognition, tagging
 from bench import french as french_tagging
 from bench.clips import CLEAR, TIMED, load_clips
 from bench.plot import draw_delays
+from bench.reporting import RESULTS, save_figures
 from bench.scoring import Figures
 from disfl_stream.acoustic.whisper.sizing import CORES
-
-HERE = Path(__file__).parent
 
 
 def main() -> None:
@@ -25,7 +23,7 @@ def main() -> None:
     parser.add_argument("clips", type=Path, help="a folder of NAME.flac or .wav, NAME.txt and NAME.words.tsv")
     parser.add_argument("--corpora", type=Path, help="a folder of unpacked corpora, for the tagger's figures")
     parser.add_argument("--only", nargs="+", metavar="PART", help="run these parts alone")
-    parser.add_argument("--results", type=Path, default=HERE / "results")
+    parser.add_argument("--results", type=Path, default=RESULTS)
     options = parser.parse_args()
     clips = load_clips(options.clips, CLEAR) or load_clips(options.clips)
     if not clips:
@@ -61,23 +59,18 @@ def main() -> None:
     if unknown := set(options.only or ()) - set(parts):
         parser.error(f"unknown part {min(unknown)}: choose from {', '.join(parts)}")
 
-    options.results.mkdir(exist_ok=True)
     machine = {"machine": f"{platform.system()} {platform.machine()}"}
     for name in options.only or parts:
-        figures = parts[name]()
-        text = json.dumps(figures | machine, indent=1)
-        text = re.sub(r"\[[^][{}]*\]", lambda match: " ".join(match[0].split()), text)  # a list to a line
-        (options.results / f"{name}.json").write_text(text + "\n")
-        print(name, re.sub(r',\s*"percentiles": .*', "", text), flush=True)
+        save_figures(options.results, name, parts[name]() | machine)
     compared = [options.results / f"{name}.json" for name in ("live", "peer")]
-    if options.results == HERE / "results" and all(path.exists() for path in compared):
+    if options.results == RESULTS and all(path.exists() for path in compared):
         systems = {
             name: each
             for path in compared
             for name, each in json.loads(path.read_text()).items()
             if name != "machine"
         }
-        draw_delays(systems, HERE.parent / "docs" / "images" / "delay.png")
+        draw_delays(systems, RESULTS.parents[1] / "docs" / "images" / "delay.png")
 
 
 main()

@@ -1,13 +1,24 @@
-"""The command line of a benchmark that needs nothing but the corpora."""
+"""Where a benchmark's figures go."""
 
 import argparse
 import json
+import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from disfl_stream.acoustic.errors import DisflError
+
+RESULTS = Path(__file__).with_name("results")
+
+
+def save_figures(folder: Path, name: str, figures: dict[str, Any]) -> None:
+    text = json.dumps(figures, indent=1)
+    text = re.sub(r"\[[^][{}]*\]", lambda match: " ".join(match[0].split()), text)  # a list to a line
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / f"{name}.json").write_text(text + "\n")
+    print(name, re.sub(r',\s*"percentiles": .*', "", text), flush=True)
 
 
 def print_measures(module: str, measure: Callable[[Path], dict[str, Any]]) -> None:

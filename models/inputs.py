@@ -1,7 +1,7 @@
 """Windows as arrays for the network, and its output as scores. Training and serving both use these."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -60,23 +60,25 @@ class InputEncoder:
         return ids[:_MOST_PIECES] or [self._last]
 
 
-def read_outputs(windows: Sequence[Window], outputs: Sequence[NDArray[np.float32]]) -> list[Scores]:
-    """`outputs`: each word's role probabilities and, from a span head, those of each start and length."""
+def read_outputs(windows: Sequence[Window], outputs: Mapping[str, NDArray[np.float32]]) -> list[Scores]:
+    """`outputs`: the role probabilities of `words`, of `spans` by start and length, or of both."""
     counts = [len(window.keys) for window in windows]
-    if len(outputs) == 1:
-        return [Scores(roles[:count]) for roles, count in zip(outputs[0], counts, strict=True)]
-    by_word, by_span = outputs
-    width = by_word.shape[1]
+    if "spans" not in outputs:
+        return [Scores(roles[:count]) for roles, count in zip(outputs["words"], counts, strict=True)]
+    by_span = outputs["spans"]
+    width = by_span.shape[1]
     stops = np.arange(width)[:, None] + np.arange(1, LONGEST_SPAN + 1)
     by_span = by_span * (stops <= np.array(counts)[:, None, None])[..., None]
 
-    # A word's role is that of whichever span covers it. The two heads' opinions count equally.
+    # A word's role is that of whichever span covers it.
     reaching = np.cumsum(by_span[:, :, ::-1], axis=2)[:, :, ::-1]
-    covered = np.zeros_like(by_word)
+    covered = np.zeros_like(by_span[:, :, 0])
     for offset in range(min(LONGEST_SPAN, width)):
         covered[:, offset:] += reaching[:, : width - offset, offset]
     covered[..., Role.FLUENT] = np.maximum(1 - covered[..., 1:].sum(axis=2), 0)
-    roles = (by_word + covered / covered.sum(axis=2, keepdims=True)) / 2
+    roles = covered / covered.sum(axis=2, keepdims=True)
+    if "words" in outputs:
+        roles = (roles + outputs["words"]) / 2
 
     scores = []
     for row, whole in enumerate(by_span[..., REPARANDA].sum(axis=3)):

@@ -32,6 +32,7 @@ class SpanGcn:
         except Exception as error:  # neither library has a base class of its own
             raise ModelError(f"Cannot load the span-gcn in {folder}: {_first_line(error)}") from None
         self._input_names = [entry.name for entry in self._session.get_inputs()]
+        self._output_names = [entry.name for entry in self._session.get_outputs()]
         self._encoder = InputEncoder(
             tokenizer, [name for group in description.features.values() for name in group]
         )
@@ -50,7 +51,8 @@ class SpanGcn:
                 outputs = self._session.run(None, {name: arrays[name] for name in self._input_names})
             except Exception as error:
                 raise ModelError(f"The span-gcn failed: {_first_line(error)}") from None
-            scores.update(zip(chosen, read_outputs(batch, outputs), strict=True))
+            named = dict(zip(self._output_names, outputs, strict=True))
+            scores.update(zip(chosen, read_outputs(batch, named), strict=True))
         return [scores[index] for index in range(len(windows))]
 
     def _parse(self, windows: Sequence[Window]) -> list[Tree]:

@@ -1,11 +1,10 @@
 """The taggers' accuracy, delay and cost on text, through the shipped path."""
 
-import random
 from collections.abc import Sequence
 from pathlib import Path
-from statistics import quantiles
 from typing import Any
 
+from bench.tagging.intervals import middle_95, resampled_f1
 from bench.tagging.replay import measure_replay
 from bench.tagging.workplace import measure_workplace, workplace_sentences
 from bench.tagging.written import measure_parser, measure_questions, measure_speed, measure_written
@@ -16,14 +15,13 @@ from disfl_stream.models.training.corpora.ami import Meeting, read_ami, speakers
 from disfl_stream.models.training.corpora.disfl_qa import read_disfl_qa
 from disfl_stream.models.training.corpora.switchboard import read_switchboard
 from disfl_stream.models.training.corpora.treebank import read_ewt
-from disfl_stream.models.training.scoring import Tally, count_each, evaluate, total
+from disfl_stream.models.training.scoring import count_each, evaluate, total
 from disfl_stream.models.training.transcripts import Transcript, bare, interleave
 
 __all__ = ["measure", "measure_curve", "workplace_sentences"]
 
 SHIPPED = ("span-gcn", "crf")
 CURVE_DEADLINES_S = (0.0, 1.3)
-_RESAMPLES = 1000
 
 
 def measure(data: Path, taggers: Sequence[str] = SHIPPED) -> dict[str, Any]:
@@ -77,11 +75,4 @@ def _in_detail(tagger: Tagger, transcripts: Sequence[Transcript]) -> dict[str, A
         }
         for kind in Kind
     }
-    return whole.summary() | {"f1_interval": _interval(tallies), "by_kind": by_kind}
-
-
-def _interval(tallies: Sequence[Tally]) -> list[float]:
-    """A 95% bootstrap interval of F1, over speakers' sides."""
-    rng = random.Random(0)
-    cuts = quantiles((total(rng.choices(tallies, k=len(tallies))).f1() for _ in range(_RESAMPLES)), n=40)
-    return [round(cuts[0], 1), round(cuts[-1], 1)]
+    return whole.summary() | {"f1_interval": middle_95(resampled_f1(tallies)), "by_kind": by_kind}

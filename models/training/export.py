@@ -21,13 +21,13 @@ class _Probabilities(torch.nn.Module):
         self.network = network
 
     def forward(self, *inputs: torch.Tensor) -> tuple[torch.Tensor, ...]:
-        return tuple(logits.softmax(dim=-1) for logits in self.network(*inputs))
+        return tuple(logits.softmax(dim=-1) for logits in self.network(*inputs).values())
 
 
 def export(trainer: Trainer, folder: Path) -> None:
     windows = [Window(["word"] * count, {name: [0] * count for name in SIZES}) for count in (5, 3)]
     inputs = trainer.tensors(windows, [False, False])
-    outputs = ["words", "spans"] if trainer.architecture.spans else ["words"]
+    outputs = list(trainer.architecture.outputs)
     axes = {name: {0: "windows", 1: f"{name}_count"} for name in (*inputs, *outputs)}
     logging.disable(logging.WARNING)  # the quantiser advises on steps that this graph does not need
     try:

@@ -2,19 +2,14 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 from transformers import PreTrainedModel
 
-from disfl_stream.models.inputs import LONGEST_SPAN
 from disfl_stream.models.parsing import RELATIONS
-from disfl_stream.models.roles import Role
+from disfl_stream.models.training.heads import CrfLayer, LinearSpanHead, SpanHead, word_head
 from disfl_stream.models.training.settings import Architecture
 
 _GRAPH_WIDTH = 96
-_SPAN_WIDTH = 96
-# Few words are disfluent and very few spans, so each head starts out expecting that.
-_FLUENT_WORD_LOGIT = 4.0
-_FLUENT_SPAN_LOGIT = 7.0
+_SPAN_HEADS = {"span": SpanHead, "linear-span": LinearSpanHead}
 
 
 class Network(nn.Module):
@@ -31,8 +26,10 @@ class Network(nn.Module):
         width = encoder.config.hidden_size
         self.graph = _GatedGraph(width) if architecture.gcn else None
         width += _GRAPH_WIDTH * architecture.gcn
-        self.word_head = _classifier(width, _FLUENT_WORD_LOGIT)
-        self.span_head = _SpanHead(width) if architecture.spans else None
+        head = architecture.head
+        self.word_head = word_head(width) if "words" in architecture.outputs else None
+        self.span_head = _SPAN_HEADS[head](width) if "spans" in architecture.outputs else None
+        self.crf_layer = CrfLayer() if head == "token-crf" else None
 
     def forward(
         self,
@@ -42,18 +39,25 @@ class Network(nn.Module):
         first_pieces: Tensor,
         relations: Tensor,
         heads: Tensor,
-    ) -> tuple[Tensor, ...]:
-        """Logits of each word's role and, with a span head, of the role of each start and length."""
+        roles: Tensor | None = None,
+    ) -> dict[str, Tensor]:
+        """Logits of the role of each word, and of each start and length. Training gives the true `roles`."""
         embedded = self.encoder.get_input_embeddings()(pieces) + self.features(features).sum(dim=2)
         padding = (1.0 - piece_mask[:, None, None, :].to(embedded.dtype)) * -1e4
         encoded = self.encoder(inputs_embeds=embedded, attention_mask=padding).last_hidden_state
         words = encoded.gather(1, first_pieces[..., None].expand(-1, -1, encoded.shape[2]))
         if self.graph is not None:
             words = torch.cat([words, self.graph(words, relations, heads)], dim=2)
-        words = words * (first_pieces > 0)[..., None]  # so that no span's score depends on padding
-        if self.span_head is None:
-            return (self.word_head(words),)
-        return self.word_head(words), self.span_head(words)
+        is_word = first_pieces > 0
+        words = words * is_word[..., None]  # so that no span's score depends on padding
+        logits = {}
+        if self.word_head is not None:
+            logits["words"] = self.word_head(words)
+        if self.crf_layer is not None:
+            logits["words"] = self.crf_layer(logits["words"], is_word, roles)
+        if self.span_head is not None:
+            logits["spans"] = self.span_head(words)
+        return logits
 
 
 class _GatedGraph(nn.Module):
@@ -77,35 +81,3 @@ class _GatedGraph(nn.Module):
             nodes = layer(torch.cat([nodes, to_head @ nodes, to_children @ nodes], dim=2)).relu()
         gated: Tensor = nodes * self.gate(torch.cat([words, nodes], dim=2)).sigmoid()
         return gated
-
-
-class _SpanHead(nn.Module):
-    """A span is its first word, its last word and its length.
-
-    The paper classifies that linearly, so no start can prefer one end to another. A hidden layer can, and a
-    product lets the first word be compared with the word after the span, where a repair would begin.
-    """
-
-    def __init__(self, width: int) -> None:
-        super().__init__()
-        self.project = nn.Linear(width, 4 * _SPAN_WIDTH, bias=False)
-        self.lengths = nn.Parameter(torch.zeros(LONGEST_SPAN, _SPAN_WIDTH))
-        self.classify = _classifier(_SPAN_WIDTH, _FLUENT_SPAN_LOGIT)
-
-    def forward(self, words: Tensor) -> Tensor:
-        first, query, last, key = self.project(words).split(_SPAN_WIDTH, dim=2)
-        count = words.shape[1]
-        ends = torch.arange(count, device=words.device)[:, None] + torch.arange(
-            LONGEST_SPAN, device=words.device
-        )
-        last, key = (functional.pad(part, (0, 0, 0, LONGEST_SPAN)) for part in (last, key))
-        spans = first[:, :, None] + last[:, ends] + query[:, :, None] * key[:, ends + 1] + self.lengths
-        logits: Tensor = self.classify(spans.relu())
-        return logits
-
-
-def _classifier(width: int, fluent_logit: float) -> nn.Linear:
-    layer = nn.Linear(width, len(Role))
-    with torch.no_grad():
-        layer.bias.zero_()[Role.FLUENT] = fluent_logit
-    return layer

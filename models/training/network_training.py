@@ -19,16 +19,15 @@ from disfl_stream.models.features import Window
 from disfl_stream.models.inputs import LONGEST_SPAN, InputEncoder, read_outputs
 from disfl_stream.models.lexicon import Lexicon
 from disfl_stream.models.parsing import Parser, Tree
-from disfl_stream.models.roles import Scores
+from disfl_stream.models.roles import Role, Scores
 from disfl_stream.models.training.network import Network
 from disfl_stream.models.training.sampling import Example, Source, examples
 from disfl_stream.models.training.settings import Architecture, Schedule
 
 CHECKPOINT_FILE = "checkpoint.pt"
+_CHECKPOINT_FORMAT = 2
 _IGNORED = -100
-_BATCH_PIECES = 640
 _POOL_WINDOWS = 600  # sorted by length before they are batched, so that little is padding
-_UNPARSED_SHARE = 0.5  # the network must not lean on a parser that disfluent speech confuses
 _HEAD_SPEEDUP = 6  # new layers learn faster than the pretrained encoder
 _WARM_UP = 0.03
 _CHECKPOINT_WORDS = 100_000
@@ -75,7 +74,7 @@ class Trainer:
             done = state["words"]
         rng = random.Random(f"{schedule.seed} {done}")
         saved = done
-        batches = self._batches(examples(sources, self.architecture.groups, lexicon, rng), rng)
+        batches = self._batches(examples(sources, self.architecture.groups, lexicon, rng), schedule, rng)
         while done < schedule.words:
             batch = next(batches)
             words = sum(len(example.tokens) for example in batch)
@@ -83,7 +82,7 @@ class Trainer:
             rate = schedule.learning_rate * max(min(progress / _WARM_UP, 1 - progress), 0)
             for group, speedup in zip(optimizer.param_groups, (1, _HEAD_SPEEDUP), strict=True):
                 group["lr"] = rate * speedup
-            loss = self._loss(batch, rng) / words
+            loss = self._loss(batch, [rng.random() >= schedule.unparsed_share for _ in batch]) / words
             loss.backward()  # type: ignore[no-untyped-call]
             torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1.0)
             optimizer.step()
@@ -97,7 +96,8 @@ class Trainer:
     def score(self, windows: Sequence[Window]) -> list[Scores]:
         with torch.no_grad():
             logits = self.network(**self.tensors(windows, [True] * len(windows)))
-        return read_outputs(windows, [part.softmax(dim=-1).cpu().numpy() for part in logits])
+        outputs = {name: part.softmax(dim=-1).cpu().numpy() for name, part in logits.items()}
+        return read_outputs(windows, outputs)
 
     def tensors(self, windows: Sequence[Window], is_parsed: Sequence[bool]) -> dict[str, Tensor]:
         trees = [Tree.without_arcs(len(window.keys)) for window in windows]
@@ -120,31 +120,34 @@ class Trainer:
         ]
         return torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
 
-    def _batches(self, stream: Iterator[Example], rng: random.Random) -> Iterator[list[Example]]:
+    def _batches(
+        self, stream: Iterator[Example], schedule: Schedule, rng: random.Random
+    ) -> Iterator[list[Example]]:
         while True:
             batches: list[list[Example]] = [[]]
             for example in sorted(
                 islice(stream, _POOL_WINDOWS), key=lambda one: self.inputs.length(one.window)
             ):
-                if len(batches[-1]) * self.inputs.length(example.window) >= _BATCH_PIECES:
+                if len(batches[-1]) * self.inputs.length(example.window) >= schedule.batch_pieces:
                     batches.append([])
                 batches[-1].append(example)
             rng.shuffle(batches)
             yield from batches
 
-    def _loss(self, batch: Sequence[Example], rng: random.Random) -> Tensor:
-        is_parsed = [rng.random() >= _UNPARSED_SHARE for _ in batch]
-        logits = self.network(**self.tensors([example.window for example in batch], is_parsed))
+    def _loss(self, batch: Sequence[Example], is_parsed: Sequence[bool]) -> Tensor:
+        by_word, by_span = (target.to(self.device) for target in targets(batch))
+        inputs = self.tensors([example.window for example in batch], is_parsed)
+        wanted = {"words": by_word, "spans": by_span}
         losses = [
-            functional.cross_entropy(part.flatten(0, -2), target.to(self.device).flatten(), reduction="sum")
-            for part, target in zip(logits, targets(batch), strict=False)
+            functional.cross_entropy(logits.flatten(0, -2), wanted[name].flatten(), reduction="sum")
+            for name, logits in self.network(**inputs, roles=by_word.clamp(min=Role.FLUENT)).items()
         ]
         return torch.stack(losses).sum()
 
     def _save(self, checkpoint: Path, optimizer: torch.optim.Optimizer, words: int) -> None:
         state = {"network": self.network.state_dict(), "optimizer": optimizer.state_dict(), "words": words}
         partial = checkpoint.with_suffix(".partial")
-        torch.save(state | {"architecture": asdict(self.architecture)}, partial)
+        torch.save(state | {"architecture": asdict(self.architecture), "format": _CHECKPOINT_FORMAT}, partial)
         partial.replace(checkpoint)
 
     def _read(self, checkpoint: Path) -> dict[str, Any]:
@@ -152,7 +155,10 @@ class Trainer:
             state: dict[str, Any] = torch.load(checkpoint, self.device, weights_only=True)
         except (OSError, RuntimeError, EOFError, UnpicklingError):
             raise InputError(f"{checkpoint} is missing, or is not a checkpoint.") from None
-        if state.get("architecture") != asdict(self.architecture):
+        architecture = state.get("architecture", {})
+        if "format" not in state:  # format 1 had two heads, and a flag to choose between them
+            architecture["head"] = "span" if architecture.pop("spans", True) else "token"
+        if architecture != asdict(self.architecture):
             raise InputError(f"{checkpoint} was trained with other settings; choose another folder.")
         return state
 

@@ -32,6 +32,7 @@ class Source:
     views: dict[View, float]
     timed_share: float = 0.5
     dull_share: float = 1.0  # how many of the windows without a reparandum are used
+    is_segmented: bool = False  # into units, each of which is shown whole and as it is
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +57,7 @@ def _endless(
     source: Source, groups: Collection[str], lexicon: Lexicon, rng: random.Random
 ) -> Iterator[Example]:
     while True:
-        cuts = [(transcript, cut) for transcript in source.read(rng) for cut in _cuts(transcript, rng)]
+        cuts = [(one, cut) for one in source.read(rng) for cut in _cuts(one, source.is_segmented, rng)]
         if not any(spoken_words([token.word() for token in tokens], lexicon) for tokens, _ in cuts):
             raise InputError(f"The source {source.name!r} has no words to train on.")
         rng.shuffle(cuts)
@@ -65,20 +66,22 @@ def _endless(
             is_dull = not any(token.role.is_reparandum and not token.is_fragment for token in tokens)
             if is_dull and rng.random() > source.dull_share:
                 continue
-            view = draw(source.views, rng)
-            silence = _silence_after(transcript, cut.stop, rng)
-            if view is not View.TRANSCRIBER:
-                tokens = _with_times(tokens, rng.random() < source.timed_share, lexicon, rng)
-            tokens = show(tokens, view, silence is not None, lexicon, rng)
+            silence = None
+            if not source.is_segmented:
+                view = draw(source.views, rng)
+                silence = _silence_after(transcript, cut.stop, rng)
+                if view is not View.TRANSCRIBER:
+                    tokens = _with_times(tokens, rng.random() < source.timed_share, lexicon, rng)
+                tokens = show(tokens, view, silence is not None, lexicon, rng)
             if spoken := spoken_words([token.word() for token in tokens], lexicon):
                 window = describe(spoken, ending_after(silence), groups)
                 yield Example(window, [tokens[entry.index] for entry in spoken])
 
 
-def _cuts(transcript: Transcript, rng: random.Random) -> Iterator[range]:
+def _cuts(transcript: Transcript, is_unit: bool, rng: random.Random) -> Iterator[range]:
     count = len(transcript)
     if count <= WINDOW_WORDS:
-        yield range(count if rng.random() < _WHOLE_CHANCE else rng.randint(1, count))
+        yield range(count if is_unit or rng.random() < _WHOLE_CHANCE else rng.randint(1, count))
         return
     start = 0
     while start < count:

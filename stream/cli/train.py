@@ -3,7 +3,8 @@
 import argparse
 import math
 import sys
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NoReturn
 
@@ -16,7 +17,7 @@ from disfl_stream.models.features import GROUPS
 from disfl_stream.models.training import french_recipe
 from disfl_stream.models.training.pipeline import Job, Report, train
 from disfl_stream.models.training.recipe import CREDITS, DEFAULT_CORPORA
-from disfl_stream.models.training.settings import Architecture, Schedule
+from disfl_stream.models.training.settings import HEADS, Architecture, Schedule
 
 _DEFAULT_WORDS = {"span-gcn": 4_000_000, "crf": 800_000, "parser": 0}
 _LINES_IN_A_LOG = 20
@@ -30,9 +31,8 @@ class _Parser(argparse.ArgumentParser):
 def main(argv: list[str]) -> int:
     try:
         job = _job(_parser().parse_args(argv))
-        console = Console(stderr=True)
-        with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
-            description = train(job, _reporter(progress))
+        with progress_report() as report:
+            description = train(job, report)
     except DisflError as error:
         print(f"disfl-stream: {error}", file=sys.stderr)
         return 1
@@ -90,7 +90,7 @@ def _parser() -> argparse.ArgumentParser:
     add = parser.add_argument_group("model").add_argument
     add("--features", type=_names(GROUPS), metavar="A,B", help=f"of {', '.join(GROUPS)}")
     add("--encoder", default=usual.encoder, help="a Hugging Face name or folder (default: %(default)s)")
-    add("--head", choices=("span", "token"), default="span")
+    add("--head", choices=list(HEADS), default=usual.head)
     add("--no-gcn", action="store_true", help="use no parse")
     add("--parser", type=Path, metavar="FOLDER", help="in place of the language's shipped parser")
     add(
@@ -122,7 +122,7 @@ def _job(options: argparse.Namespace) -> Job:
     return Job(
         options.model,
         options.output,
-        Architecture(options.encoder, groups, options.head == "span", not options.no_gcn),
+        Architecture(options.encoder, groups, options.head, not options.no_gcn),
         Schedule(options.words or _DEFAULT_WORDS[options.model], options.learning_rate, options.seed),
         limits,
         options.language,
@@ -158,8 +158,11 @@ def _number(convert: Callable[[str], float], below: float = math.inf) -> Callabl
     return number
 
 
-def _reporter(progress: Progress) -> Report:
+@contextmanager
+def progress_report() -> Iterator[Report]:
     """A bar in a terminal, and a line now and then in a log."""
+    console = Console(stderr=True)
+    progress = Progress(console=console, transient=True, disable=not console.is_terminal)
     task = progress.add_task("")
     logged = None
 
@@ -172,4 +175,5 @@ def _reporter(progress: Progress) -> Report:
             print(f"{text}: {min(done / total, 1):.0%}" if total > 1 else text, file=sys.stderr)
             logged = step
 
-    return report
+    with progress:
+        yield report

@@ -13,6 +13,10 @@ DISFLUENCIES = [
     (7, [(19, 13, 13)]),
     (2, 8, 9),
 ]
+ALIGNED = [
+    *((0.0, 0.5, "Well"), (0.5, 0.5, "I"), (0.5, 1.0, "guess"), (1.0, 1.5, "[noise]"), (2.0, 2.5, "uh")),
+    *((2.5, 3.0, "I"), (3.0, 4.0, "---"), (4.0, 4.5, "guess"), (4.5, 5.0, "so")),
+]
 CONLLU = """# text = We don't need plans.
 1	We	we	PRON	PRP	_	4	nsubj	_	_
 2-3	don't	_	_	_	_	_	_	_	_
@@ -51,7 +55,12 @@ def data(tmp_path_factory):
         "ud_english_ewt/sources/one.conllu": CONLLU * 40,
         "swda/sw00utt/sw_0001_4325.utt.csv": (
             'caller,text\nA,"{D Well, } [ I guess, + --"\nB,Uh-huh. /\n'
-            'A,"-- {F uh, } I guess ] <noise> so. / *[[a note ]"\n'
+            'A,"-- {F uh, } I guess ] <noise> so. / *[[a note ]"\nA,"It i-, it -/ works. /"\n'
+        ),
+        # The callers are swapped, the first "I" was never aligned, and "really" is not in the transcript.
+        "swbd_timings/alignments/4/sw4325A-ms98-a-penn.text": "s\tB.1\t2.0\t2.5\t\tUh-huh\tuh-huh\n",
+        "swbd_timings/alignments/4/sw4325B-ms98-a-penn.text": "".join(
+            f"s\tA.1\t{start}\t{end}\t\t{word}\t{word}\n" for start, end, word in ALIGNED
         ),
     }
     for series in (*(names[0] for names in SPLITS.values()), "IB4001", "EN2001"):
@@ -61,6 +70,7 @@ def data(tmp_path_factory):
         files[f"ud_english_ewt/file-lists/files.{split}"] = "one.conllu\n"
         files[f"disfl_qa/{split}.json"] = json.dumps({"1": question})
         files[f"swbd_timings/splits/swbd_disf_{listing}_ranges.text"] = "4325\n"
+    files["swbd_timings/splits/swbd_disf_heldout_ranges.text"] = "4325\n"
     folder = tmp_path_factory.mktemp("data")
     for name, text in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)

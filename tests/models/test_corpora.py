@@ -1,11 +1,14 @@
+from itertools import pairwise
+
 import pytest
 
 from disfl_stream.acoustic.errors import InputError
+from disfl_stream.acoustic.words import expected_duration
 from disfl_stream.models.lexicon import ENGLISH
 from disfl_stream.models.training.corpora import disfl_qa
 from disfl_stream.models.training.corpora.ami import read_ami
 from disfl_stream.models.training.corpora.brackets import parse_brackets, read_brackets
-from disfl_stream.models.training.corpora.switchboard import read_switchboard
+from disfl_stream.models.training.corpora.switchboard import read_switchboard, read_switchboard_units
 from disfl_stream.models.training.corpora.treebank import read_conllu, read_ewt
 from disfl_stream.models.training.evening_out import even_out
 from disfl_stream.models.training.transcripts import Token, bare, fluent, interleave
@@ -89,8 +92,25 @@ def test_unlabelled_meetings_leave_out_those_that_are_tested_on(data):
 
 def test_switchboard_brackets_run_across_the_other_callers_turns(data):
     first, second = read_switchboard(data, "test")
-    assert shown(bare(first)) == "well/marker i/repetition guess/repetition uh/edit i/repair guess/repair so"
+    assert shown(first) == (
+        "Well,/marker I/repetition guess,/repetition uh,/edit I/repair guess/repair so. It i-, it works."
+    )
     assert shown(second) == "Uh-huh."
+
+
+def test_switchboard_units_are_bare_and_lack_cut_off_words(data):
+    (call,) = read_switchboard_units(data, "test")
+    texts = [" ".join(token.text for token in unit) for unit in call]
+    assert texts == ["well i guess uh i guess so", "it it", "works", "uh-huh"]
+
+
+def test_switchboard_times_hint_at_no_label_and_make_up_no_pause(data):
+    ((unit, *_, answer),) = read_switchboard_units(data, "test", timed=True)
+    assert [token.end - token.start for token in unit] == pytest.approx(
+        [0.5, expected_duration("i"), *[0.5] * 5]
+    )
+    assert [two.start - one.end for one, two in pairwise(unit)] == pytest.approx([0, 0, 1, 0, 0, 0])
+    assert (answer[0].start, answer[0].end) == (2.0, 2.5)
 
 
 def test_a_treebank_is_read_as_words_between_spaces(data):

@@ -3,6 +3,7 @@
 import random
 import shutil
 import string
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ import torch
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 from transformers import BertConfig, BertModel, PreTrainedTokenizerFast
 
+from bench import ghosh
 from disfl_stream.acoustic.words import Word
 from disfl_stream.cli.train import main
 from disfl_stream.models.description import read_description
@@ -123,6 +125,39 @@ def test_a_token_head_without_a_parse_is_a_setting_and_training_is_seeded(run, t
     assert not torch.equal(weights_in(tmp_path / "first"), weights_in(tmp_path / "other"))
     assert not (tmp_path / "first" / PARSER_FOLDER).exists()
     assert clean("we need it", tagger=str(tmp_path / "first")) == "we need it"
+
+
+@pytest.mark.parametrize("head", ["token-crf", "linear-span"])
+def test_the_papers_heads_learn_and_run_without_torch(head, run, tmp_path):
+    assert run(tmp_path, "--head", head, "--no-gcn", words=30_000) == 0
+    assert clean("we need the the plan today", tagger=str(tmp_path)) == "we need the plan today"
+
+
+def test_a_checkpoint_of_format_1_is_trained_further(run, trained, tmp_path):
+    state = torch.load(trained / CHECKPOINT_FILE)
+    del state["format"], state["architecture"]["head"]
+    state["architecture"]["spans"] = True
+    torch.save(state, tmp_path / CHECKPOINT_FILE)
+    assert run(tmp_path, words=state["words"]) == 0
+    assert clean("we need the the plan", tagger=str(tmp_path)) == "we need the plan"
+
+
+def test_the_papers_table_trains_each_row_once_and_compares_them(data, encoder, tmp_path, monkeypatch):
+    names = ["token", "span"]
+    for name in names:
+        row = ghosh.ROWS[name]
+        small = replace(row.architecture, encoder=str(encoder))
+        monkeypatch.setitem(ghosh.ROWS, name, row._replace(architecture=small, learning_rate=0.003))
+    table = ghosh.measure(data, tmp_path, names, epochs=1500)
+    assert list(table) == [*names, "shipped"]
+    assert [table["token"][key] for key in ("encoder", "recall", "training_words")] == [
+        str(encoder),
+        100,
+        15_000,
+    ]
+    assert table["span"]["gain_interval"] == [round(table["span"]["f1"] - table["token"]["f1"], 1)] * 2
+    monkeypatch.delattr(ghosh, "train")
+    assert ghosh.measure(data, tmp_path, names) == table
 
 
 def test_an_interrupted_run_goes_on_from_its_checkpoint(run, tmp_path, monkeypatch, capsys):
