@@ -9,7 +9,7 @@ from pathlib import Path
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command does, and before numpy loads
 
-from bench import commands, dutrey, live, load, recognition, tagging
+from bench import commands, dutrey, french_prosody, live, load, recognition, tagging
 from bench import french as french_tagging
 from bench.clips import CLEAR, TIMED, load_clips
 from bench.plot import draw_delays
@@ -41,6 +41,7 @@ def main() -> None:
         "filled-pauses": lambda: recognition.measure_filled_pauses(load_clips(options.clips, TIMED) or clips),
         "french-live": lambda: live.measure_ours([load.meeting(french, 60)], "base", "fr"),
         "french-sizes": lambda: recognition.measure_sizes(french, ("base", "small"), "fr"),
+        "french-prosody": lambda: french_prosody.measure(french),
         "fluent": lambda: recognition.measure_fluent(load_clips(options.clips, ("libri", "lj_")) or clips),
         "workplace": recognition.measure_workplace,
         "commands": lambda: commands.measure_commands(clips),
@@ -51,7 +52,7 @@ def main() -> None:
         "long-words": lambda: load.measure_long_words(clips),
     }
     if not french:
-        del parts["french-live"], parts["french-sizes"]
+        del parts["french-live"], parts["french-sizes"], parts["french-prosody"]
     if options.corpora:
         parts["tagging-french"] = lambda: french_tagging.measure(options.corpora)
         parts["tagging-dutrey"] = lambda: dutrey.measure(options.corpora)

@@ -2,7 +2,7 @@
 
 import csv
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +24,7 @@ class Said:
     text: str
     end: float | None = None
     label: str = "fluent"
+    start: float | None = None
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,12 @@ class Clip:
         return " ".join(word.text for word in self.words if not labels or word.label in labels)
 
     def delayed(self, seconds: float) -> "Clip":
-        words = (replace(word, end=word.end and word.end + seconds) for word in self.words)
+        words = (
+            word
+            if word.end is None
+            else Said(word.text, word.end + seconds, word.label, (word.start or 0) + seconds)
+            for word in self.words
+        )
         return Clip(self.name, np.concatenate([silence(seconds), self.samples]), tuple(words))
 
 
@@ -71,8 +77,8 @@ def _load(path: Path) -> Clip:
         table.read_text("utf-8-sig").splitlines(), delimiter="\t", quoting=csv.QUOTE_NONE
     ):
         # A forced alignment lets a word's end swallow the pause after it.
-        _, end = buffer.trim(to_samples(float(row["start_s"])), to_samples(float(row["end_s"])))
-        words.append(Said(row["word"], to_seconds(end), row.get("label") or "fluent"))
+        start, end = buffer.trim(to_samples(float(row["start_s"])), to_samples(float(row["end_s"])))
+        words.append(Said(row["word"], to_seconds(end), row.get("label") or "fluent", to_seconds(start)))
     return Clip(path.stem, samples, tuple(words))
 
 

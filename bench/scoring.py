@@ -16,6 +16,7 @@ from disfl_stream.acoustic.words import word_key
 Figures = dict[str, Any]
 
 _normalise = EnglishTextNormalizer()  # It also drops fillers.
+_UNCOUNTED = re.compile(r"\S+-(\s|$)|\b(euh+|heu+)\b", re.IGNORECASE)  # cut-off words and French fillers
 _RESAMPLES = 2000
 
 
@@ -38,9 +39,7 @@ class Timeline:
 
 def errors(reference: str, hypothesis: str) -> tuple[int, int]:
     """The edits, and the reference's words. Cut-off words and fillers count on neither side."""
-    wanted, got = (
-        _normalise(re.sub(r"\S+-(\s|$)", " ", text.replace("_", ""))) for text in (reference, hypothesis)
-    )
+    wanted, got = (_normalise(_UNCOUNTED.sub(" ", text.replace("_", ""))) for text in (reference, hypothesis))
     result = jiwer.process_words(wanted, got)
     return result.substitutions + result.deletions + result.insertions, len(wanted.split())
 

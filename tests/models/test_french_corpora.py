@@ -4,6 +4,7 @@ from bench.dutrey import SYSTEMS, TASKS, Experiment
 from bench.dutrey.corpora import Entry
 from bench.dutrey.parts_of_speech import PartsOfSpeech
 from bench.dutrey.slots import score, slots_of
+from bench.scoring import errors
 from disfl_stream import clean
 from disfl_stream.acoustic.errors import InputError
 from disfl_stream.cli.train import main
@@ -94,6 +95,10 @@ def test_one_command_trains_a_french_tagger(data):
     options = ["--language", "fr", "--model", "crf", "--words", "3000"]
     assert main([*options, "--data", str(data), "--output", str(data / "tagger")]) == 0
     assert clean("j'ai euh j'ai du pain", tagger=str(data / "tagger")) == "j'ai du pain"
+
+
+def test_french_fillers_are_no_recognition_errors():
+    assert errors("il a euh eu peur", "Euh, il a eu peur.") == (0, 4)
 
 
 def test_a_slot_is_right_only_with_both_ends_and_its_label():
