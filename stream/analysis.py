@@ -48,7 +48,7 @@ def analyze(text: str, language: str = "en", tagger: str = "auto") -> Analysis:
     joiner = LineJoiner()
     disfluencies = [
         structure.spelled(said, origin.speaker)
-        for origin, said in (*joiner.take(lines), *joiner.rest())
+        for origin, said in (*joiner.take(lines), *joiner.held())
         for structure in find_structures(said)
     ]
     return Analysis(words, disfluencies)

@@ -7,6 +7,7 @@ import ssl
 import threading
 import time
 import urllib.request
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -21,7 +22,8 @@ from disfl_stream.formats.cues import split_text
 from disfl_stream.formats.writer import Style
 from disfl_stream.room import Room
 from disfl_stream.server.access import is_loopback
-from disfl_stream.updates import Line, Update
+from disfl_stream.settings import Settings
+from disfl_stream.updates import Line, Origin, Status, Update
 
 LONGEST_CAPTION = 120  # characters; Teams' limit, and Zoom states none
 GATHER_S = 1.5  # Each request may show as a row of its own, so words wait this long for company.
@@ -38,7 +40,8 @@ _log = logging.getLogger(__name__)
 
 @contextmanager
 def sending_to(url: str, room: Room, style: Style, language: str) -> Iterator[None]:
-    courier = _Courier(_service_at(url, language), style)
+    """`language` stands for a source's own until that is known."""
+    courier = _Courier(_service_at(url), style, language)
     courier.take(room.follow(courier.take))
     courier.start()
     try:
@@ -46,6 +49,13 @@ def sending_to(url: str, room: Room, style: Style, language: str) -> Iterator[No
     finally:
         room.unfollow(courier.take)
         courier.finish()
+
+
+@dataclass(frozen=True, slots=True)
+class _Caption:
+    text: str
+    language: str
+    ends_line: bool
 
 
 class _Undelivered(Exception):
@@ -63,9 +73,8 @@ class _Service:
     credential: ClassVar[str]
     causes: ClassVar[Mapping[int, str]]
 
-    def __init__(self, address: SplitResult, language: str) -> None:
+    def __init__(self, address: SplitResult) -> None:
         self._address = address
-        self._language = language
         # No handler for redirects, which would turn a POST into a GET that seems to succeed.
         self._opener = urllib.request.OpenerDirector()
         self._opener.add_handler(urllib.request.HTTPHandler())
@@ -76,7 +85,7 @@ class _Service:
     def begin_caption(self) -> None:
         """Called once for each caption, however often it is then tried."""
 
-    def post(self, text: str, ends_line: bool) -> None:
+    def post(self, caption: _Caption) -> None:
         raise NotImplementedError
 
     def allows_retry(self, failure: _Undelivered) -> bool:
@@ -120,12 +129,12 @@ class _Zoom(_Service):
                 self._sequence, self._is_in_step = max(self._sequence, last), True
         self._sequence += 1
 
-    def post(self, text: str, ends_line: bool) -> None:
+    def post(self, caption: _Caption) -> None:
         added = [f"seq={self._sequence}"]
         if "lang" not in parse_qs(self._address.query):
-            code = self._language
+            code = caption.language
             added.append(f"lang={_ZOOM_LANGUAGES.get(code, f'{code}-{code.upper()}')}")
-        self._request(self._address_with("", *added), text + ("\n" if ends_line else " "))
+        self._request(self._address_with("", *added), caption.text + ("\n" if caption.ends_line else " "))
         self._is_in_step = True
 
     def allows_retry(self, failure: _Undelivered) -> bool:
@@ -146,8 +155,8 @@ class _Teams(_Service):
         404: "the meeting or its captions have not started",
     }
 
-    def post(self, text: str, ends_line: bool) -> None:
-        self._request(self._address, text)
+    def post(self, caption: _Caption) -> None:
+        self._request(self._address, caption.text)
 
     def allows_retry(self, failure: _Undelivered) -> bool:
         if failure.status is None:
@@ -158,7 +167,7 @@ class _Teams(_Service):
         )
 
 
-def _service_at(url: str, language: str) -> _Service:
+def _service_at(url: str) -> _Service:
     url = url.strip()
     unusable = InputError(
         "--send takes the caption address that Zoom or Teams gives, starting with https://."
@@ -177,7 +186,7 @@ def _service_at(url: str, language: str) -> _Service:
                 raise InputError(
                     f"The {kind.name} address has no {kind.credential}. Put it in quotes: shells cut at &."
                 )
-            return kind(address, language)
+            return kind(address)
     raise unusable
 
 
@@ -194,10 +203,11 @@ class _Progress:
 class _Courier(threading.Thread):
     """One request at a time, in a thread of its own, so that a slow service holds nobody up."""
 
-    def __init__(self, service: _Service, style: Style) -> None:
+    def __init__(self, service: _Service, style: Style, language: str) -> None:
         super().__init__(name="call", daemon=True)
         self._service = service
         self._style = style
+        self._languages: dict[Origin, str] = defaultdict(lambda: language)
         self._inbox: queue.SimpleQueue[tuple[float, Sequence[Update]]] = queue.SimpleQueue()
         self._lines: dict[int, _Progress] = {}
         self._speaker: str | None = None
@@ -230,15 +240,20 @@ class _Courier(threading.Thread):
     def _read_inbox(self) -> None:
         while not self._inbox.empty():
             arrived_at, updates = self._inbox.get()
-            for line in updates:
-                if isinstance(line, Line):
-                    entry = self._lines.setdefault(line.number, _Progress(line))
-                    if entry.sent == len(entry.words):
-                        entry.waiting_since = arrived_at
-                    entry.line, entry.words = line, line.text(self._style.level)[0].split()
-                    if not line.done:
-                        # The last word may still gain a comma, or the dash that says it was taken back.
-                        entry.words = entry.words[:-1]
+            for update in updates:
+                if isinstance(update, Line):
+                    self._follow(update, arrived_at)
+                elif isinstance(update, Status) and len(choice := Settings(update.language).languages) == 1:
+                    self._languages[update.origin] = choice[0]
+
+    def _follow(self, line: Line, arrived_at: float) -> None:
+        entry = self._lines.setdefault(line.number, _Progress(line))
+        if entry.sent == len(entry.words):
+            entry.waiting_since = arrived_at
+        entry.line, entry.words = line, line.text(self._style.level)[0].split()
+        if not line.done:
+            # The last word may still gain a comma, or the dash that says it was taken back.
+            entry.words = entry.words[:-1]
 
     def _is_due(self, entry: _Progress, is_ending: bool) -> bool:
         has_waited = is_ending or time.monotonic() - entry.waiting_since >= GATHER_S
@@ -258,15 +273,16 @@ class _Courier(threading.Thread):
             if time.monotonic() - entry.waiting_since > STALE_S:
                 self._report(self._problem or "it is too slow")
             elif not self._abandoned.is_set():
-                self._report(self._deliver(text, ends_line=entry.line.done or count < len(captions)))
+                ends_line = entry.line.done or count < len(captions)
+                self._report(self._deliver(_Caption(text, self._languages[entry.line.origin], ends_line)))
 
-    def _deliver(self, text: str, ends_line: bool) -> str | None:
+    def _deliver(self, caption: _Caption) -> str | None:
         """Gives the cause if it fails. The waits are those that Zoom asks for."""
         self._service.begin_caption()
         deadline, backoff_s = time.monotonic() + RETRY_FOR_S, _FIRST_BACKOFF_S
         while True:
             try:
-                self._service.post(text, ends_line)
+                self._service.post(caption)
             except _Undelivered as failure:
                 wait_s, backoff_s = random.uniform(0, backoff_s), 2 * backoff_s
                 has_time = time.monotonic() + wait_s < deadline

@@ -12,6 +12,7 @@ from disfl_stream.models.labels import Kind, Label
 from disfl_stream.updates import End, Line, Origin, Update
 
 FILLER = "filler"  # the kind of a hesitation that is part of no repair
+_MOST_HELD = 16  # speakers who broke off; with more, the first is not waited for
 _INTERJECTED = (Label.FILLER, Label.EDIT, Label.MARKER)
 
 
@@ -91,7 +92,7 @@ class LineJoiner:
                 yield origin, self._held.pop(origin)
             elif isinstance(update, Line) and update.done and update.words:
                 for other, held in list(self._held.items()):
-                    if not _waits_for(held, update, is_own=other is origin):
+                    if len(self._held) > _MOST_HELD or not _waits_for(held, update, is_own=other is origin):
                         yield other, self._held.pop(other)
                 words = self._held.setdefault(origin, [])
                 words += update.words
@@ -99,8 +100,9 @@ class LineJoiner:
                 if last.span is None or (last.label is Label.REPAIR and ends_sentence(last.word.text)):
                     yield origin, self._held.pop(origin)
 
-    def rest(self) -> Iterator[tuple[Origin, list[LabelledWord]]]:
-        return self.take([End(origin) for origin in self._held])
+    def held(self) -> list[tuple[Origin, list[LabelledWord]]]:
+        """The lines that still wait."""
+        return list(self._held.items())
 
 
 def _waits_for(held: Sequence[LabelledWord], line: Line, is_own: bool) -> bool:

@@ -16,6 +16,11 @@ LONGER_LINE_WORDS = 32  # from here any word outside a disfluency,
 LONGEST_LINE_WORDS = 64  # and here any word at all.
 
 
+def apply_revision(revision: Revision, words: list[LabelledWord], first: int) -> None:
+    """`words` are the source's from index `first` on. Punctuation for a word before them is too late."""
+    words[max(revision.start - first, 0) :] = revision.words[max(first - revision.start, 0) :]
+
+
 class LineCutter:
     """Cuts only between settled words. Pending words belong to the open line."""
 
@@ -27,9 +32,7 @@ class LineCutter:
         self._settled = 0
 
     def revise(self, revision: Revision) -> list[Line]:
-        # Punctuation that comes after its line is done is too late.
-        late = max(self._first - revision.start, 0)
-        self._words[revision.start + late - self._first :] = revision.words[late:]
+        apply_revision(revision, self._words, self._first)
         count, self._settled = max(self._settled, 1), revision.settled - self._first
         lines = []
         while count < self._settled:

@@ -7,13 +7,12 @@ from typing import Any
 
 from disfl_stream.acoustic.errors import InputError
 from disfl_stream.acoustic.words import Seconds, Word
-from disfl_stream.settings import Settings, checked_name
+from disfl_stream.settings import LATEST_TIME_S, Settings, checked_name
 from disfl_stream.updates import Origin, Update
 from disfl_stream.word_pipeline import WordPipeline
 
 MOST_WORDS = 10_000  # in one message
 MOST_UNCOMMITTED_WORDS = 1_000
-LATEST_TIME_S = 30 * 24 * 3600
 _BATCH_WORDS = 32
 
 

@@ -8,8 +8,7 @@ from dataclasses import replace
 from itertools import count
 
 from disfl_stream.acoustic.words import Seconds
-from disfl_stream.settling import Revision
-from disfl_stream.updates import Ack, End, Flushed, Gap, Line, Origin, Status, Update, Words
+from disfl_stream.updates import Ack, End, Flushed, Gap, Line, Origin, Status, Update, with_words
 
 # Called with the room locked, so it must only queue what it gets.
 Follower = Callable[[Sequence[Update]], None]
@@ -27,7 +26,8 @@ class Room:
         self._lines: dict[int, Line] = {}
         self._open: set[int] = set()
         self._gaps: list[tuple[int, Gap]] = []  # each with the number of lines before it
-        self._statuses: dict[Origin, Status] = {}
+        self._statuses: dict[Origin, Status] = {}  # of the sources that are here, or that have lines
+        self._speakers: set[Origin] = set()  # those that have lines
         self._started_at: float | None = None
         self._latest_s = 0.0
 
@@ -44,7 +44,9 @@ class Room:
 
     def publish(self, updates: Sequence[Update]) -> None:
         with self._lock:
-            public = [kept for update in updates for kept in self._record(update)]
+            public = [update for update in updates if not isinstance(update, Ack | Flushed)]
+            for update in public:
+                self._record(update)
             for follower in self.followers if public else ():
                 follower(public)
 
@@ -52,16 +54,25 @@ class Room:
         """Gives what brings the follower up to date: the open lines, and all from number `since` on."""
         with self._lock:
             self.followers.add(follower)
-            return [*self._statuses.values(), *self._replay(since)]
+            return [*self._statuses_of(self.sources), *self._replay(since)]
 
     def unfollow(self, follower: Follower) -> None:
         with self._lock:
             self.followers.discard(follower)
 
     def transcript(self) -> list[Update]:
-        """Everything that has settled, as finished lines."""
+        """Everything that has settled, as finished lines, after the statuses that give their languages."""
         with self._lock:
-            return self._replay(0, settled_only=True)
+            return [*self._statuses_of(self._speakers), *self._replay(0, settled_only=True)]
+
+    def last_words(self, origin: Origin) -> list[Update]:
+        """What finishes the open line of a source that has failed."""
+        with self._lock:
+            lines = [line for number in self._open if (line := self._lines[number]).origin is origin]
+        return [update for line in lines for update in with_words(_finished(line, len(line.words)))]
+
+    def _statuses_of(self, origins: set[Origin]) -> list[Status]:
+        return [status for origin, status in self._statuses.items() if origin in origins]
 
     def _clock(self) -> Seconds:
         """Time since the first source joined. An upload that runs ahead takes the clock with it."""
@@ -70,11 +81,10 @@ class Room:
             self._started_at = now
         return max(now - self._started_at, self._latest_s)
 
-    def _record(self, update: Update) -> list[Update]:
+    def _record(self, update: Update) -> None:
         match update:
-            case Ack() | Flushed():
-                return []
             case Line():
+                self._speakers.add(update.origin)
                 self._lines[update.number] = update
                 (self._open.discard if update.done else self._open.add)(update.number)
                 self._latest_s = max(self._latest_s, update.end or 0.0)
@@ -84,17 +94,9 @@ class Room:
                 self._gaps.append((len(self._lines), update))
             case End(origin):
                 self.sources.discard(origin)
-                self._statuses.pop(origin, None)
+                if origin not in self._speakers:
+                    self._statuses.pop(origin, None)
                 self.left_at = time.monotonic()
-                # A source that failed leaves its line open.
-                left = [
-                    line for number in sorted(self._open) if (line := self._lines[number]).origin is origin
-                ]
-                return [
-                    *(done for line in left for done in self._record(_finished(line, len(line.words)))),
-                    update,
-                ]
-        return [update]
 
     def _replay(self, since: int | None, settled_only: bool = False) -> list[Update]:
         numbers = (
@@ -110,7 +112,7 @@ class Room:
                 line = _finished(line, line.settled)
             while gaps and gaps[0].start <= (line.start or 0.0):
                 updates.append(gaps.pop(0))
-            updates += [Words(line.origin, Revision(line.first, line.first + line.settled, line.words)), line]
+            updates += with_words(line)
         return [*updates, *gaps]
 
 

@@ -7,6 +7,7 @@ from disfl_stream.acoustic.errors import InputError
 from disfl_stream.acoustic.words import Seconds
 
 LONGEST_NAME = 100
+LATEST_TIME_S = 30 * 24 * 3600
 TURN_PAUSE_S = 0.8
 _LONGEST_TURN_PAUSE_S = 60
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
@@ -36,6 +37,11 @@ class Settings:
         """Those that may be spoken; none stands for any."""
         tags = [] if self.language.lower() == "auto" else self.language.split(",")
         return tuple(dict.fromkeys(language_code(tag.strip()) for tag in tags))
+
+    @property
+    def first_language(self) -> str:
+        """The one to assume until another is detected."""
+        return next(iter(self.languages), "en")
 
 
 def language_code(tag: str) -> str:

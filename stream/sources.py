@@ -19,7 +19,7 @@ from disfl_stream.acoustic.words import Seconds
 from disfl_stream.audio_pipeline import NO_SOUND_S, TICK_S, AudioPipeline
 from disfl_stream.outside_words import OutsideWords
 from disfl_stream.room import Follower, Room
-from disfl_stream.updates import Ack, End, Failure, Flushed, Update
+from disfl_stream.updates import Ack, End, Failure, Flushed, Origin, Update
 
 MOST_LAG_S = 3.5  # Live audio that has waited longer is skipped.
 MOST_BACKLOG_S = 30.0  # Past this, a sender must wait.
@@ -92,9 +92,10 @@ class Source(Generic[Pipeline]):
         except Exception as error:
             # The message of an unexpected error could hold speech, so only its kind and place are logged.
             message = str(error) if isinstance(error, DisflError) else f"Captioning failed ({_place(error)})."
-            _log.error("Source %d: %s", self.pipeline.origin.source, message)
+            origin: Origin = self.pipeline.origin
+            _log.error("Source %d: %s", origin.source, message)
             self._deliver(
-                [Failure(self.pipeline.origin, "source_failed", message), End(self.pipeline.origin)]
+                [*self._room.last_words(origin), Failure(origin, "source_failed", message), End(origin)]
             )
 
     def _has_work(self) -> bool:
@@ -153,10 +154,6 @@ class AudioSource(Source[AudioPipeline]):
     def is_full(self) -> bool:
         return super().is_full or (to_seconds(self._backlog) >= MOST_BACKLOG_S and not self.has_ended)
 
-    @property
-    def lag_s(self) -> Seconds:
-        return self.pipeline.lag_s
-
     def put(self, samples: Floats) -> None:
         """Never blocks. A supplier that can wait does so while `is_full`."""
         if self.has_ended or not len(samples):
@@ -189,6 +186,8 @@ class AudioSource(Source[AudioPipeline]):
     def _work(self) -> Sequence[Update]:
         with self._changed:
             oldest = self._inbox[0] if self._inbox else None
+        if oldest is None:
+            self.pipeline.lag_s = 0.0  # or a sender that goes mute would stay behind for ever
         updates = (
             self._hear(time.monotonic() - oldest.due_at) if isinstance(oldest, _Chunk) else super()._work()
         )

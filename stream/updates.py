@@ -125,3 +125,8 @@ Update = Words | Line | Turn | Status | Gap | Ack | Flushed | Failure | End
 
 def clean_text(words: tuple[LabelledWord, ...], level: Level) -> str:
     return " ".join(map(str, mend(words, level)))
+
+
+def with_words(line: Line) -> list[Update]:
+    """A line for a reader who has not had its words."""
+    return [Words(line.origin, Revision(line.first, line.first + line.settled, line.words)), line]

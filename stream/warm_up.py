@@ -13,7 +13,7 @@ _PASS_IN_TIMED_PASSES = 4.0  # A real pass also decodes its words and labels the
 
 def warm_up(settings: Settings) -> int:
     """Gives the number of speakers that fit when each takes its longest step."""
-    language = next(iter(settings.languages), "en")
+    language = settings.first_language
     with ThreadPoolExecutor(1) as pool:
         tagging = pool.submit(lambda: load_tagger(settings.tagger, language).tag([Word("ready")]))
         engine, _ = engine_for(settings)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from disfl_stream.acoustic.errors import InputError
 from disfl_stream.acoustic.words import Seconds, Word
 from disfl_stream.levels import LabelledWord
-from disfl_stream.lines import LineCutter
+from disfl_stream.lines import LineCutter, apply_revision
 from disfl_stream.models.labels import Label
 from disfl_stream.models.loading import load_tagger
 from disfl_stream.settings import Settings
@@ -28,7 +28,7 @@ class WordPipeline:
         self._settings = settings
         self._language = settings.language
         # Until the language is detected there are no words, so any tagger will do.
-        self._settler = Settler(load_tagger(settings.tagger, next(iter(settings.languages), "en")))
+        self._settler = Settler(load_tagger(settings.tagger, settings.first_language))
         self._lines = LineCutter(origin)
         self._status: Status | None = None
         self._state, self._lag_s = State.LISTENING, 0.0
@@ -93,9 +93,7 @@ class WordPipeline:
         return updates
 
     def _extend_turn(self, revision: Revision) -> None:
-        self._turn[max(revision.start - self._turn_first, 0) :] = revision.words[
-            max(self._turn_first - revision.start, 0) :
-        ]
+        apply_revision(revision, self._turn, self._turn_first)
         self._settled = revision.settled
         if self._turn:
             end = self._turn[-1].word.end

@@ -4,11 +4,11 @@ import argparse
 from pathlib import Path
 from typing import NoReturn
 
+from disfl_stream.levels import Level
 from disfl_stream.settings import TURN_PAUSE_S, Settings
 
 PORT = 8765
 FORMATS = ("text", "jsonl", "vtt", "srt", "brackets", "csv")
-LEVELS = ("verbatim", "light", "standard", "tidy")
 _EXAMPLES = """\
 examples:
   disfl-stream --demo                      see it work on a clip
@@ -65,7 +65,12 @@ def parse(argv: list[str]) -> argparse.Namespace:
     add("--list-devices", action="store_true", help="list the sound devices")
 
     add = parser.add_argument_group("captions").add_argument
-    add("--level", choices=LEVELS, default="standard", help="how much is removed (default standard)")
+    add(
+        "--level",
+        choices=[level.value for level in Level],
+        default="standard",
+        help="how much is removed (default standard)",
+    )
     add("--language", help="the spoken language (default en), a choice such as en,fr, or auto")
     add(
         "--keyterm",
@@ -163,6 +168,8 @@ def _mode(options: argparse.Namespace, parser: Parser) -> str:
         parser.error("give one kind of source: --mic and --system-audio, --demo, or files")
     if options.append and options.overwrite:
         parser.error("--append and --overwrite exclude each other")
+    if options.max_speakers is not None and options.max_speakers < 1:
+        parser.error("--max-speakers must be at least 1")
     if options.key and not options.cert:
         parser.error("--key needs --cert")
     is_live = options.serves or options.realtime or (options.files == ["-"] and not options.text)

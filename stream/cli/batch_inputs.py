@@ -26,7 +26,7 @@ def find_inputs(names: Sequence[str], extensions: Collection[str], output_dir: P
                 raise InputError(f"{name} holds no file that ends in one of {', '.join(extensions)}.")
             found = [Input(str(path), path.relative_to(name)) for path in paths]
         for entry in found:
-            inputs.setdefault(identity(Path(entry.name)), entry)
+            inputs.setdefault(_identity(Path(entry.name)), entry)
     return list(inputs.values())
 
 
@@ -49,7 +49,18 @@ def result_names(inputs: Sequence[Input], extension_of: Callable[[Path], str]) -
             names[index] = name
 
 
-def identity(path: Path) -> object:
+def check_distinct(inputs: Sequence[str], results: Sequence[Path]) -> None:
+    sources = {_identity(Path(name)) for name in inputs}
+    taken: set[object] = set()
+    for path in results:
+        if (file := _identity(path)) in sources:
+            raise InputError(f"{path} is an input, and is never written over. Choose another place.")
+        if file in taken:
+            raise InputError(f"{path} is named twice. Give each result a name of its own.")
+        taken.add(file)
+
+
+def _identity(path: Path) -> object:
     """Equal for two names of one file."""
     try:
         status = path.stat()
@@ -72,10 +83,10 @@ def _choices(entry: Input, extension: str) -> Iterator[Path]:
 def _walk(top: Path, extensions: Collection[str], output_dir: Path | None) -> Iterator[Path]:
     """A folder that cannot be listed is given like a file, so that it is reported and stops nothing."""
     errors: list[OSError] = []
-    results = output_dir and identity(output_dir)
+    results = output_dir and _identity(output_dir)
     for folder, inner, files in os.walk(top, onerror=errors.append):
         inner[:] = sorted(
-            name for name in inner if name[0] != "." and identity(Path(folder, name)) != results
+            name for name in inner if name[0] != "." and _identity(Path(folder, name)) != results
         )
         paths = (Path(folder, name) for name in sorted(files) if name[0] != ".")
         yield from (path for path in paths if path.suffix.lower() in extensions)

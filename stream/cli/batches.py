@@ -13,10 +13,10 @@ from functools import partial
 from pathlib import Path
 
 from disfl_stream.acoustic.errors import DisflError, InputError, OutputError
-from disfl_stream.cli.batch_inputs import find_inputs, identity, result_names
+from disfl_stream.cli.batch_inputs import check_distinct, find_inputs, result_names
 from disfl_stream.cli.collectors import Collector, FileCollector
+from disfl_stream.cli.console import INTERRUPTED, report
 from disfl_stream.cli.keys import stop_requests
-from disfl_stream.cli.main import INTERRUPTED, report
 from disfl_stream.cli.outputs import check_output
 from disfl_stream.cli.progress import progress_bar
 from disfl_stream.cli.statistics import Tally, describe_rates
@@ -147,14 +147,7 @@ class _Batch:
             results = [folder / name for name in names]
             for job, result in zip(jobs, results, strict=True):
                 job.result, job.is_finished = result, os.path.isfile(result) and not options.overwrite  # noqa: PTH113
-        sources = {identity(Path(job.name)) for job in jobs}
-        taken: set[object] = set()
-        for path in (*results, *options.output):
-            if (file := identity(path)) in sources:
-                raise InputError(f"{path} is an input, and is never written over. Choose another place.")
-            if file in taken:
-                raise InputError(f"{path} is named twice. Give each result a name of its own.")
-            taken.add(file)
+        check_distinct([job.name for job in jobs], [*results, *options.output])
         return jobs
 
     def _open_collectors(self) -> list[Collector]:

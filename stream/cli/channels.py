@@ -11,6 +11,8 @@ from disfl_stream.formats.subtitles import SHORTEST_CUE_S
 from disfl_stream.settings import Settings
 from disfl_stream.updates import End, Line, Origin, Turn, Update
 
+_MOST_WAITING = 200  # lines and turns, if the channels never pause together
+
 
 class Channels:
     """Each channel is recognised many seconds at a time, so its lines wait for the others to catch up."""
@@ -68,7 +70,8 @@ class Channels:
         for index, update in enumerate(self._waiting, 1):
             end = max(end, (update.words[-1].word.end or 0.0) if update.words else 0.0)
             following = _start(self._waiting[index]) if index < len(self._waiting) else math.inf
-            if end + SHORTEST_CUE_S <= min(following, known_until):
+            is_overdue = len(self._waiting) - index >= _MOST_WAITING and following <= known_until
+            if is_overdue or end + SHORTEST_CUE_S <= min(following, known_until):
                 ready = index
         released, self._waiting = self._waiting[:ready], self._waiting[ready:]
         return [*released]

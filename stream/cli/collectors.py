@@ -1,11 +1,11 @@
 """Standard output and each `--output` of a batch, where the results follow one another."""
 
-import os
 import sys
 from contextlib import ExitStack
 from pathlib import Path
 
-from disfl_stream.acoustic.errors import OutputError
+from disfl_stream.cli.console import write_result
+from disfl_stream.cli.outputs import existing_text
 from disfl_stream.cli.whole_file import WholeFile
 
 
@@ -32,15 +32,7 @@ class Collector:
         pass
 
     def _write(self, text: str) -> None:
-        try:
-            # As bytes, so that the line ends of a transcript stay as they are on any system.
-            sys.stdout.buffer.write(text.encode())
-            sys.stdout.buffer.flush()
-        except OSError as error:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or Python tries again at exit.
-            if isinstance(error, BrokenPipeError):
-                raise
-            raise OutputError(f"Cannot write the output: {error.strerror}.") from error
+        write_result(text)
 
 
 class FileCollector(Collector):
@@ -51,12 +43,7 @@ class FileCollector(Collector):
     def __init__(self, form: str | None, path: Path, append: bool, overwrite: bool, stack: ExitStack) -> None:
         super().__init__(form)
         self._has_result = False
-        try:
-            self.existing = path.read_bytes().decode() if append and path.exists() else ""
-        except UnicodeError as error:
-            raise OutputError(f"Cannot continue {path}: it is not UTF-8 text.") from error
-        except OSError as error:
-            raise OutputError(f"Cannot continue {path}: {error.strerror}.") from error
+        self.existing = existing_text(path) if append else ""
         self._file = stack.enter_context(WholeFile(path, append or overwrite))
         self._file.write(self.existing)
 

@@ -27,7 +27,7 @@ class Feed:
     """Finds its input when it is made, so that a mistake is reported before the models load."""
 
     speaker: str | None = None
-    error: DisflError | None = None
+    error: DisflError | OSError | None = None
     source: AudioSource
 
     def start(self, source: AudioSource, stack: ExitStack) -> None:
@@ -90,7 +90,7 @@ class FileFeed(Feed):
         try:
             for samples in _paced(self._chunks) if self._is_paced else self._chunks:
                 self.source.put_when_room(samples)
-        except DisflError as error:
+        except (DisflError, OSError) as error:
             self.error = error
         finally:
             self.source.end()

@@ -5,7 +5,7 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 
 @contextmanager
@@ -34,7 +34,7 @@ def stop_requests() -> Iterator[threading.Event]:
 @contextmanager
 def key_presses(is_wanted: bool) -> Iterator[Callable[[], str]]:
     """Gives a function that returns what has been typed, without waiting for Enter."""
-    if not (is_wanted and sys.stdin and sys.stdin.isatty()):
+    if not (is_wanted and sys.stdin.isatty()):
         yield lambda: ""
     elif sys.platform == "win32":
         import msvcrt
@@ -46,7 +46,6 @@ def key_presses(is_wanted: bool) -> Iterator[Callable[[], str]]:
         import select
         import termios
         import tty
-        from contextlib import suppress
 
         before = termios.tcgetattr(0)
         tty.setcbreak(0)

@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+import os
 import queue
 import sys
 import threading
@@ -12,9 +13,9 @@ from pathlib import Path
 from disfl_stream.acoustic.errors import DisflError, InputError
 from disfl_stream.audio_pipeline import AudioPipeline
 from disfl_stream.cli.arguments import settings_of
+from disfl_stream.cli.console import report
 from disfl_stream.cli.feeds import DeviceFeed, Feed, feeds_of
 from disfl_stream.cli.keys import key_presses, stop_requests
-from disfl_stream.cli.main import report
 from disfl_stream.cli.outputs import OutputFile
 from disfl_stream.cli.sinks import Sinks, check_outputs
 from disfl_stream.formats.writer import Style
@@ -45,7 +46,7 @@ def run(options: argparse.Namespace) -> int:
         for url in options.send:
             from disfl_stream.calls import sending_to
 
-            outer.enter_context(sending_to(url, room, style, settings.language))
+            outer.enter_context(sending_to(url, room, style, settings.first_language))
         with ExitStack() as stack:
             server = None
             if options.serves:
@@ -169,14 +170,14 @@ def _offer_to_save(room: Room, style: Style) -> None:
         if not (name := sys.stdin.readline().strip()):
             return
         try:
-            path = Path(name).expanduser()
-            path = path if path.suffix else path.with_name(path.name + ".txt")
+            # Unlike Path's own, this expansion does not raise, and the transcript exists nowhere else.
+            path = Path(os.path.expanduser(name if Path(name).suffix else name + ".txt"))  # noqa: PTH111
             if path.exists():
                 raise InputError(f"{path} exists. Choose another name.")
             file = OutputFile(path, style)
             file.write(room.transcript())
             file.close()
-        except DisflError as error:
+        except (DisflError, OSError) as error:
             report(error)
         else:
             print(f"Saved {path}.", file=sys.stderr)

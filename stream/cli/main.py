@@ -8,8 +8,10 @@ from importlib import import_module
 
 from disfl_stream.acoustic.errors import DisflError
 from disfl_stream.cli.arguments import parse
+from disfl_stream.cli.console import INTERRUPTED as INTERRUPTED
+from disfl_stream.cli.console import discard_results
+from disfl_stream.cli.console import report as report
 
-INTERRUPTED = 130
 _SUBCOMMANDS = ("token", "train")
 
 
@@ -17,6 +19,7 @@ def main(argv: list[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
+    sys.stdin = sys.stdin or io.TextIOWrapper(io.FileIO(os.devnull))  # A service may have none.
     logging.basicConfig(format="%(message)s")
     try:
         if argv and argv[0] in _SUBCOMMANDS:
@@ -26,17 +29,11 @@ def main(argv: list[str] | None = None) -> int:
         os.environ.setdefault("HF_HUB_VERBOSITY", "error")
         options = parse(argv)
         return int(import_module(f"disfl_stream.cli.{options.mode}").run(options))
-    except DisflError as error:
-        report(error)
-        return 1
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:  # The reader, such as `head`, has had enough.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        discard_results()
         return 0
-
-
-def report(error: DisflError) -> None:
-    """A file's name can hold anything, so what a terminal would obey is spelled out."""
-    message = "".join(mark if mark.isprintable() else repr(mark)[1:-1] for mark in str(error))
-    print(f"disfl-stream: {message}", file=sys.stderr)
+    except (DisflError, OSError) as error:
+        report(error)
+        return 1

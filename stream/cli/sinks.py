@@ -5,16 +5,17 @@ import logging
 import sys
 from collections.abc import Sequence
 from contextlib import ExitStack
-from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from disfl_stream.acoustic.errors import InputError, OutputError
+from disfl_stream.acoustic.errors import OutputError
+from disfl_stream.cli.batch_inputs import check_distinct
+from disfl_stream.cli.console import write_result
 from disfl_stream.cli.outputs import OutputFile, check_output
 from disfl_stream.formats.catalogue import BY_NAME
 from disfl_stream.formats.plain import describe_gap
 from disfl_stream.formats.prosody import ProsodyWriter
 from disfl_stream.formats.writer import Style
-from disfl_stream.updates import Gap, Status, Update
+from disfl_stream.updates import Gap, Origin, Status, Update
 
 if TYPE_CHECKING:
     from disfl_stream.cli.terminal import TerminalView
@@ -24,18 +25,15 @@ _log = logging.getLogger(__name__)
 
 def check_outputs(options: argparse.Namespace) -> None:
     """Before anything slow, and before any file is touched."""
-    taken = {Path(name).resolve() for name in options.files}
+    check_distinct(options.files, options.output)
     for path in options.output:
-        if path.resolve() in taken:
-            raise InputError(f"{path} is named twice. Give each --output a name of its own.")
-        taken.add(path.resolve())
         check_output(path, options.append or options.overwrite)
 
 
 class Sinks:
     def __init__(self, options: argparse.Namespace, style: Style) -> None:
         self.view: TerminalView | None = None
-        self._reason: str | None = None
+        self._reasons: dict[Origin, str] = {}  # why each source lacks the tagger that was asked for
         form = options.format or "text"
         self._writer = ProsodyWriter(style) if form == "text" and options.prosody else BY_NAME[form](style)
         with ExitStack() as stack:
@@ -64,9 +62,8 @@ class Sinks:
         for file in self._files:
             file.write(updates)
         for update in updates:
-            if isinstance(update, Status) and update.reason != self._reason:
-                self._reason = update.reason
-                _log.warning(update.reason or f"The {update.tagger} tagger is back.")
+            if isinstance(update, Status):
+                self._explain(update)
             elif isinstance(update, Gap):
                 _log.warning("%s %s", describe_gap(update), update.reason)
         if self.view:
@@ -74,15 +71,17 @@ class Sinks:
         else:
             self._print(self._writer.write(updates))
 
+    def _explain(self, status: Status) -> None:
+        if status.reason:
+            if status.reason not in self._reasons.values():
+                _log.warning(status.reason)
+            self._reasons[status.origin] = status.reason
+        elif self._reasons.pop(status.origin, None):
+            _log.warning("The %s tagger is back.", status.tagger)
+
     def _print(self, text: str) -> None:
         try:
-            if text:
-                print(text, end="", flush=True)
-        except OSError as error:
-            if not self._files:
-                raise (
-                    error
-                    if isinstance(error, BrokenPipeError)
-                    else OutputError(f"Cannot write: {error.strerror}.")
-                ) from None
-            # The files still want the rest.
+            write_result(text)
+        except (BrokenPipeError, OutputError):
+            if not self._files:  # Otherwise they still want the rest.
+                raise

@@ -27,7 +27,8 @@ class Tally:
         self._count(self._joiner.take(updates))
 
     def by_speaker(self) -> dict[str, Counter[str]]:
-        self._count(self._joiner.rest())
+        self._count(self._joiner.held())
+        self._joiner = LineJoiner()
         return self._counts
 
     def _count(self, lines: Iterable[tuple[Origin, Sequence[LabelledWord]]]) -> None:

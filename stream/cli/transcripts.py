@@ -12,7 +12,7 @@ from pathlib import Path
 
 from disfl_stream.acoustic.errors import InputError
 from disfl_stream.cli.batches import Job, Worker, announced_tagger, run_batch
-from disfl_stream.cli.main import report
+from disfl_stream.cli.console import report
 from disfl_stream.inputs.files import open_input
 from disfl_stream.models.labels import Tagger
 from disfl_stream.settings import Settings

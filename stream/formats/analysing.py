@@ -15,14 +15,11 @@ class AnalysingWriter(Writer):
         super().__init__(style)
         self._joiner = LineJoiner()
 
-    def begin(self, existing: str = "") -> str:
-        return "\n" if existing and not existing.endswith("\n") else ""
-
     def write(self, updates: Sequence[Update]) -> str:
         return self._texts(self._joiner.take(updates))
 
     def end(self) -> str:
-        return self._texts(self._joiner.rest())
+        return self._texts(self._joiner.held())
 
     def _texts(self, lines: Iterable[tuple[Origin, Sequence[LabelledWord]]]) -> str:
         is_named = self.style.with_speakers

@@ -13,8 +13,7 @@ class JsonlWriter(Writer):
         self._view = EventView(style.level, with_prosody=style.with_prosody)
 
     def begin(self, existing: str = "") -> str:
-        separator = "\n" if existing and not existing.endswith("\n") else ""
-        return separator + to_json(self._view.hello(self.style.room, self.style.epoch)) + "\n"
+        return super().begin(existing) + to_json(self._view.hello(self.style.room, self.style.epoch)) + "\n"
 
     def write(self, updates: Sequence[Update]) -> str:
         return "".join(to_json(event) + "\n" for update in updates if (event := self._view.show(update)))

@@ -31,7 +31,7 @@ class ParagraphWriter(Writer):
 
     def begin(self, existing: str = "") -> str:
         if existing:
-            self._separator = "\n" if existing.endswith("\n") else "\n\n"
+            self._separator = super().begin(existing) + "\n"
         return ""
 
     def write(self, updates: Sequence[Update]) -> str:

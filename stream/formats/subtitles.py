@@ -4,6 +4,7 @@ import html
 import math
 import re
 from collections.abc import Sequence
+from copy import copy
 
 from disfl_stream.acoustic.words import Seconds
 from disfl_stream.formats.cues import Cue, cues_of
@@ -32,9 +33,7 @@ class SubtitleWriter(Writer):
         self._offset_s = max(
             (int(h or 0) * 3600 + int(m) * 60 + float(f"{s}.{ms}") for h, m, s, ms in ends), default=0
         )
-        return (
-            "" if not existing or existing.endswith("\n\n") else "\n" if existing.endswith("\n") else "\n\n"
-        )
+        return "" if not existing or existing.endswith("\n\n") else super().begin(existing) + "\n"
 
     def write(self, updates: Sequence[Update]) -> str:
         for line in updates:
@@ -48,8 +47,8 @@ class SubtitleWriter(Writer):
                     self._open[line.origin] = line.start
         return self._release(min(self._open.values(), default=math.inf))
 
-    def end(self) -> str:
-        return self._release(math.inf)
+    def held(self) -> str:
+        return copy(self)._release(math.inf)
 
     def _release(self, until: Seconds) -> str:
         self._waiting.sort(key=lambda entry: entry[0].start)
@@ -59,7 +58,7 @@ class SubtitleWriter(Writer):
             timed.append((cue, line, min(wanted_end, next_start.get(line.origin, math.inf))))
             next_start[line.origin] = cue.start
         ready = [entry for entry in reversed(timed) if entry[0].start <= until]
-        del self._waiting[: len(ready)]
+        self._waiting = self._waiting[len(ready) :]
         parts = []
         for cue, line, end in ready:
             start = self._last_start = max(cue.start, self._last_start)

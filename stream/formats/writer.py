@@ -24,13 +24,21 @@ class Writer:
 
     def begin(self, existing: str = "") -> str:
         """What goes first, after the `existing` text of a file that is being continued."""
-        return ""
+        return line_break_after(existing)
 
     def write(self, updates: Sequence[Update]) -> str:
         raise NotImplementedError
 
-    def end(self) -> str:
+    def held(self) -> str:
+        """Finished lines that wait for an earlier one. Asking changes nothing."""
         return ""
+
+    def end(self) -> str:
+        return self.held()
 
     def speaker_of(self, line: Line) -> str | None:
         return line.origin.speaker if self.style.with_speakers else None
+
+
+def line_break_after(text: str) -> str:
+    return "\n" if text and not text.endswith("\n") else ""

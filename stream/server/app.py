@@ -24,7 +24,7 @@ from disfl_stream.server.metrics import Metrics
 from disfl_stream.server.query import Query, checked_room
 from disfl_stream.server.rooms import Full, Limits, Rooms
 from disfl_stream.server.senders import AudioSender, Sender, WordSender
-from disfl_stream.server.viewers import Viewer, close
+from disfl_stream.server.viewers import Viewer
 from disfl_stream.settings import Settings
 
 LARGEST_FRAME = 1 << 24  # eight minutes of audio in the default encoding
@@ -206,7 +206,7 @@ class Server:
                 sender = deepgram.DeepgramSender(connection, query, config.settings, config.level)
                 connection.handle = partial(self._send, sender, query.text("room"))
             case _:
-                return responses.text(HTTPStatus.NOT_FOUND, "There is nothing at this path.")
+                return responses.not_found()
         return None
 
     async def _handle(self, connection: ServerConnection) -> None:
@@ -219,7 +219,7 @@ class Server:
             self._metrics.refusals.inc(isinstance(error, Full))
             with suppress(ConnectionClosed):
                 await connection.send(to_json(error_event(error.code, str(error))))
-            await close(connection, code, str(error))
+            await responses.close(connection, code, str(error))
 
     async def _view(self, connection: ServerConnection, query: Query, name: str) -> None:
         viewer = Viewer(connection, query, self.config.level)

@@ -19,7 +19,7 @@ _POLICY = (
 
 def respond(name: str) -> Response:
     if name not in _contents():
-        return responses.text(HTTPStatus.NOT_FOUND, "There is nothing at this path.")
+        return responses.not_found()
     response = responses.respond(HTTPStatus.OK, _contents()[name], _MEDIA_TYPES[PurePath(name).suffix])
     response.headers["Content-Security-Policy"] = _POLICY
     return response

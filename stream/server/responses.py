@@ -1,8 +1,10 @@
-"""What the server answers over plain HTTP."""
+"""What the server answers over plain HTTP, and how it closes a websocket."""
 
+import asyncio
 from http import HTTPStatus
 
 from websockets import Headers, Response
+from websockets.asyncio.server import ServerConnection
 
 from disfl_stream.formats.catalogue import BY_EXTENSION, write_all
 from disfl_stream.formats.writer import Style
@@ -34,6 +36,10 @@ def text(status: HTTPStatus, message: str) -> Response:
     return respond(status, (message + "\n").encode(), "text/plain")
 
 
+def not_found() -> Response:
+    return text(HTTPStatus.NOT_FOUND, "There is nothing at this path.")
+
+
 def transcript(room: Room | None, file: str, query: Query, default_level: Level) -> Response:
     extension = file.removeprefix("transcript")
     if extension not in BY_EXTENSION:
@@ -47,3 +53,13 @@ def transcript(room: Room | None, file: str, query: Query, default_level: Level)
     style = Style(level, with_prosody=query.flag("prosody"), room=room.name, epoch=room.epoch)
     body = write_all(BY_EXTENSION[extension](style), room.transcript())
     return respond(HTTPStatus.OK, body.encode(), _MEDIA_TYPES.get(extension, "text/plain"))
+
+
+async def close(connection: ServerConnection, code: int, reason: str = "") -> None:
+    """A client that does not read would never take the closing frame."""
+    try:
+        await asyncio.wait_for(
+            connection.close(code, reason.encode()[:120].decode(errors="ignore")), connection.close_timeout
+        )
+    except TimeoutError:
+        connection.transport.abort()

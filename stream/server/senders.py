@@ -23,9 +23,10 @@ from disfl_stream.outside_words import OutsideWords
 from disfl_stream.room import Follower, Room
 from disfl_stream.server.mailbox import Mailbox
 from disfl_stream.server.query import Query
-from disfl_stream.server.viewers import close
+from disfl_stream.server.responses import close
 from disfl_stream.settings import Settings, checked_name
 from disfl_stream.sources import AudioSource, Source, WordSource
+from disfl_stream.transcripts.json_fields import parse_json
 from disfl_stream.updates import End, Failure, Origin, Update
 
 MOST_WAITING_UPDATES = 200_000  # about a day's upload whose events are never read
@@ -62,8 +63,7 @@ class Sender:
 
     @property
     def lag_s(self) -> float:
-        source = getattr(self, "source", None)  # It has none until it has joined.
-        return source.lag_s if isinstance(source, AudioSource) else 0.0
+        return 0.0
 
     def stop(self, code: int = CloseCode.NORMAL_CLOSURE, reason: str = "") -> None:
         """Take no more input, deliver the last words, and close."""
@@ -205,13 +205,19 @@ class AudioSender(Sender):
     def __init__(self, connection: ServerConnection, query: Query, settings: Settings, level: Level) -> None:
         super().__init__(connection, query, settings, level)
         self.decoder = self.make_decoder(query)
+        self._pipeline: AudioPipeline | None = None  # until its model has loaded
+
+    @property
+    def lag_s(self) -> float:
+        return self._pipeline.lag_s if self._pipeline else 0.0
 
     def make_decoder(self, query: Query) -> PcmDecoder:
         rate, channels = query.integer("sample_rate", SAMPLE_RATE), query.integer("channels", 1)
         return PcmDecoder(query.text("encoding") or "s16le", rate, channels)
 
     def make_source(self, room: Room, origin: Origin) -> AudioSource:
-        return AudioSource(AudioPipeline(self.settings, origin), room, self.deliver)
+        self._pipeline = AudioPipeline(self.settings, origin)
+        return AudioSource(self._pipeline, room, self.deliver)
 
     async def receive_bytes(self, data: bytes) -> None:
         for offset in range(0, len(data), _DECODED_AT_ONCE):
@@ -243,11 +249,11 @@ def _parse(text: str) -> dict[str, Any]:
     if len(text) > LONGEST_MESSAGE:
         raise InputError(f"A text message may have at most {LONGEST_MESSAGE:,} characters.")
     try:
-        message = json.loads(text)
-    except RecursionError:
-        raise InputError("The message is nested too deeply.") from None
-    except ValueError as error:
+        message = parse_json(text)
+    except json.JSONDecodeError as error:
         raise InputError(f"The message is not JSON: {error}.") from None
+    except InputError as error:
+        raise InputError(f"The message is refused: {error}") from None
     if not isinstance(message, dict):
         raise InputError("A message must be a JSON object with a 'type'.")
     return message

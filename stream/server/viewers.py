@@ -15,6 +15,7 @@ from disfl_stream.levels import Level
 from disfl_stream.room import Room
 from disfl_stream.server.mailbox import Mailbox
 from disfl_stream.server.query import Query
+from disfl_stream.server.responses import close
 from disfl_stream.updates import Update
 
 MOST_WAITING_UPDATES = 2_000
@@ -24,7 +25,7 @@ _SENDS_PER_TURN = 32
 class Viewer:
     def __init__(self, connection: ServerConnection, query: Query, default_level: Level) -> None:
         self._connection = connection
-        self._query = query
+        self._epoch = query.text("epoch")
         level = Level.parse(query.text("level") or default_level)
         self._view = EventView(level, query.flag("words") or query.flag("prosody"), query.flag("prosody"))
         self._since = query.integer("since", -1)
@@ -45,7 +46,7 @@ class Viewer:
     async def serve(self, room: Room) -> None:
         self.room = room
         since = None if self._since < 0 else self._since
-        if self._query.text("epoch") not in (None, room.epoch):
+        if self._epoch not in (None, room.epoch):
             since = 0  # The client knows an earlier room of this name, and none of these lines.
         missed = room.follow(self._mailbox.put, since)
         tasks = [asyncio.create_task(job) for job in (self._write(room, missed), self._discard_input())]
@@ -85,13 +86,3 @@ class Viewer:
         with suppress(ConnectionClosed):
             async for _ in self._connection:
                 await asyncio.sleep(0)
-
-
-async def close(connection: ServerConnection, code: int, reason: str = "") -> None:
-    """A client that does not read would never take the closing frame."""
-    try:
-        await asyncio.wait_for(
-            connection.close(code, reason.encode()[:120].decode(errors="ignore")), connection.close_timeout
-        )
-    except TimeoutError:
-        connection.transport.abort()

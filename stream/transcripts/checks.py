@@ -8,7 +8,7 @@ from disfl_stream.acoustic.words import Seconds
 
 LARGEST_MB = 256
 MOST_WORDS = 2_000_000
-LATEST_TIME_S = 30 * 24 * 3600
+LINE = re.compile(r"\S[^\r\n]*")  # without the space before it
 CLOCK_TIME = r"(?:\d{1,3}:)?\d{1,3}:[0-5]?\d(?:[.,]\d{1,6})?"
 
 _WORD = re.compile(r"\S+")
@@ -21,8 +21,8 @@ _CONTROL = re.compile(
 
 
 def without_controls(text: str) -> str:
-    """Tabs, line breaks and form feeds stay."""
-    return _CONTROL.sub("", text)
+    """Tabs, line breaks and form feeds stay. Others that part words, such as Word's, leave a space."""
+    return _CONTROL.sub(lambda control: " " * control[0].isspace(), text)
 
 
 def error_at(text: str, offset: int, problem: str) -> InputError:

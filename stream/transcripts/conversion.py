@@ -10,14 +10,14 @@ from disfl_stream.acoustic.errors import InputError
 from disfl_stream.acoustic.words import Word
 from disfl_stream.formats.catalogue import writer_for
 from disfl_stream.formats.whole_lines import WHOLE_LINE_WRITERS
-from disfl_stream.formats.writer import Style
+from disfl_stream.formats.writer import Style, line_break_after
 from disfl_stream.levels import LabelledWord, Level
 from disfl_stream.lines import LineCutter
 from disfl_stream.models.labels import Label
 from disfl_stream.settling import Revision
 from disfl_stream.transcripts.labelling import Labelled
 from disfl_stream.transcripts.transcript import Speaker, Transcript
-from disfl_stream.updates import End, Gap, Line, Origin, State, Status, Update, Words
+from disfl_stream.updates import End, Gap, Line, Origin, State, Status, Update, with_words
 
 _LanguageChoice = Callable[[str | None], str]  # from the stated language to the one that is used
 _WORDS_AT_ONCE = 256  # The line cutter's cost grows with what it holds.
@@ -38,7 +38,7 @@ def convert(
     """What follows the `existing` text."""
     transcript = labelled.transcript
     if transcript.rewrite and form == transcript.form and (form == "text" or not existing):
-        return "\n" * (existing[-1:] not in "\n") + transcript.rewrite(labelled.kept(style.level))
+        return line_break_after(existing) + transcript.rewrite(labelled.kept(style.level))
     style = replace(style, with_prosody=any(said.words[0].prosody for said in transcript.utterances))
     has_word_times = any(word.start is not None for said in transcript.utterances for word in said.words)
     writer = writer_for(form, is_file)(style)
@@ -85,8 +85,7 @@ def _as_if_live(labelled: Labelled, tagged_as: _LanguageChoice) -> Iterator[Upda
     for line in sorted(_caption_lines(labelled, origins), key=lambda line: line.number):
         while gaps and gaps[-1].start <= (line.start or 0.0):
             yield gaps.pop()
-        yield Words(line.origin, Revision(line.first, line.first + len(line.words), line.words))
-        yield line
+        yield from with_words(line)
     yield from reversed(gaps)
     yield from map(End, origins.values())
 

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from disfl_stream.acoustic.words import Seconds
-from disfl_stream.transcripts.checks import CLOCK_TIME, clock_seconds, error_at
+from disfl_stream.transcripts.checks import CLOCK_TIME, LINE, clock_seconds, error_at
 
 TIMING = re.compile(rf"({CLOCK_TIME})[ \t]*-->[ \t]*({CLOCK_TIME})(?!\S)")
-_LINE = re.compile(r"\S[^\r\n]*")
 _ONE_BREAK = re.compile(r"[^\r\n]*+(?:\r*+\n|\r)[^\r\n]*+")
 _MEANT_AS_TIMING = re.compile(
     r"-?\d+:\d[^>]{0,40}->|\d+:\d\d[:.,][\d:.,]+\s*(?:[-–—>]|\d+:)|-->|.{0,30}-->\s*\d+:"
@@ -84,7 +83,7 @@ def find_cues(text: str, is_vtt: bool) -> list[CueBlock]:
 
 def _lines(text: str) -> list[_Line]:
     lines: list[_Line] = []
-    for match in _LINE.finditer(text):
+    for match in LINE.finditer(text):
         follows_blank = bool(lines) and not _ONE_BREAK.fullmatch(text, lines[-1].end, match.start())
         lines.append(_Line(match.start(), match[0].rstrip(), follows_blank, TIMING.match(match[0])))
     return lines

@@ -10,7 +10,7 @@ from typing import Any
 
 from disfl_stream.acoustic.errors import InputError
 from disfl_stream.acoustic.words import Prosody, Seconds, Word
-from disfl_stream.transcripts.checks import check_length, check_word_count, error_at
+from disfl_stream.transcripts.checks import LINE, check_length, check_word_count, error_at
 from disfl_stream.transcripts.json_fields import (
     Object,
     name_in,
@@ -22,8 +22,9 @@ from disfl_stream.transcripts.json_fields import (
 )
 from disfl_stream.transcripts.transcript import Speaker, Transcript, Uncaptioned, Utterance
 
-_LINE = re.compile(r"\S[^\r\n]*")
+_SPACES = re.compile(r"[^\S\N{NO-BREAK SPACE}]+")  # That one ties French punctuation to its word.
 _HELLO = re.compile(r'\{\s*"type"\s*:\s*"hello"')
+_OF_A_SOURCE = ("words", "caption", "status", "turn", "gap", "end")
 _ALWAYS_MEASURED = ("duration_s", "relative_duration", "energy_db", "relative_energy_db")
 
 
@@ -47,7 +48,7 @@ class _Source:
         """Each with its number in the room. A subscriber's log may have only the captions."""
         if not self.words:
             for number, (text, start, end) in self.captions.items():
-                if words := list(map(Word, text.split())):
+                if words := [Word(word) for word in _SPACES.split(text) if word.strip()]:
                     yield number, Utterance(self.speaker, words, start, end)
             return
         numbers = {max(first - self.missed, 0): number for number, first in self.line_starts.items()}
@@ -61,7 +62,7 @@ class _Source:
 
 def read_event_log(text: str) -> Transcript:
     log, warnings = _Log(), []
-    for line, following in pairwise(chain(_LINE.finditer(text), [None])):
+    for line, following in pairwise(chain(LINE.finditer(text), [None])):
         assert line is not None
         try:
             log.take(parse_json(line[0]))
@@ -72,6 +73,8 @@ def read_event_log(text: str) -> Transcript:
             warnings.append(str(error_at(text, line.start(), "this event is cut short, and is left out.")))
         except InputError as error:
             raise error_at(text, line.start(), str(error)) from None
+    if not log.has_events:
+        raise InputError("none of its events is one that disfl-stream writes.")
     log.end_run()
     return Transcript("jsonl", log.utterances, gaps=log.gaps, warnings=warnings)
 
@@ -91,7 +94,7 @@ class _Log:
     def take(self, event: Any) -> None:
         if not isinstance(event, dict) or not isinstance(kind := event.get("type"), str):
             raise InputError("an event is an object with a 'type'.")
-        self.has_events = True
+        self.has_events |= kind in ("hello", *_OF_A_SOURCE)
         if kind == "hello":
             # A subscriber that comes back to the same room hears hello again, and the run goes on.
             if event.get("epoch") != self._epoch or all(
@@ -99,7 +102,7 @@ class _Log:
             ):
                 self.end_run()
             self._epoch = event.get("epoch")
-        elif kind in ("words", "caption", "status", "turn", "gap", "end"):
+        elif kind in _OF_A_SOURCE:
             number = _index(event.get("source", 0), "source")
             source = self._sources.setdefault(number, _Source(self._earlier_sources + number))
             source.name = name_in(event, "speaker") or source.name
@@ -143,7 +146,7 @@ class _Log:
             source.captions[number] = text, *self._times(event)
 
     def _word(self, entry: Object) -> Word:
-        if not (text := " ".join(string(entry.get("text"), "text").split())):
+        if not (text := _SPACES.sub(" ", string(entry.get("text"), "text").strip())):
             raise InputError("a word is empty.")
         measures = entry.get("prosody")
         if not isinstance(measures, dict):

@@ -5,7 +5,8 @@ from typing import Any
 
 from disfl_stream.acoustic.errors import InputError
 from disfl_stream.acoustic.words import Seconds
-from disfl_stream.transcripts.checks import LATEST_TIME_S, without_controls
+from disfl_stream.settings import LATEST_TIME_S
+from disfl_stream.transcripts.checks import without_controls
 from disfl_stream.transcripts.speakers import spelled_alike
 
 DEEPEST_NESTING = 32

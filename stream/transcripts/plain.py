@@ -4,12 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 
 from disfl_stream.acoustic.words import Word
-from disfl_stream.transcripts.checks import CLOCK_TIME, check_length, clock_seconds
+from disfl_stream.transcripts.checks import CLOCK_TIME, LINE, check_length, clock_seconds
 from disfl_stream.transcripts.markup import NO_MARKUP, spliced
 from disfl_stream.transcripts.speakers import COLON, LABEL, names_among, spelled_alike
 from disfl_stream.transcripts.transcript import Kept, Speaker, Transcript, Utterance
 
-_LINE = re.compile(r"\S[^\r\n]*")
 _BLANK_LINE = re.compile(r"\n[^\n]*\n|\r\r(?!\n)")
 # "10:30 suits me" starts with a word. A time of the line has brackets, seconds, or the line to itself.
 _HEAD = re.compile(
@@ -54,7 +53,7 @@ def read_plain(text: str) -> Transcript:
 
 
 def _heads(text: str) -> Iterator[re.Match[str]]:
-    return filter(None, (_HEAD.match(text, *line.span()) for line in _LINE.finditer(text)))
+    return filter(None, (_HEAD.match(text, *line.span()) for line in LINE.finditer(text)))
 
 
 def _label(head: re.Match[str]) -> str:

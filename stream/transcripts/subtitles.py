@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from disfl_stream.acoustic.words import Word
-from disfl_stream.transcripts.checks import check_length
+from disfl_stream.transcripts.checks import LINE, check_length
 from disfl_stream.transcripts.cue_blocks import CueBlock, find_cues
 from disfl_stream.transcripts.markup import SRT_MARKUP, VTT_MARKUP, spliced, without_empty_elements
 from disfl_stream.transcripts.speakers import COLON, LABEL, names_among, spelled_alike
@@ -15,7 +15,6 @@ from disfl_stream.transcripts.transcript import Kept, Speaker, Transcript, Utter
 _LANGUAGE = re.compile(r"^Language:[ \t]*([\w-]+)", re.MULTILINE | re.IGNORECASE)
 _VOICE = re.compile(r"<v(?:\.[^\s<>]{1,100})?[^\S\r\n]([^<>\r\n]{0,200})>")
 _VOICE_TAG = re.compile(r"</?v\b")
-_ROW = re.compile(r"\S[^\r\n]*")
 _DASH = r"[-–—][ \t]+|-(?=[^\W\d])|(?:>>|&gt;&gt;)[ \t]*"
 
 
@@ -107,4 +106,4 @@ class _Subtitles:
         return Speaker(spelled_alike(self._markup.text(name)), self._nobody.language)
 
     def _row_heads(self, payload: str) -> Iterator[re.Match[str]]:
-        return filter(None, (self._head.match(payload, *row.span()) for row in _ROW.finditer(payload)))
+        return filter(None, (self._head.match(payload, *row.span()) for row in LINE.finditer(payload)))

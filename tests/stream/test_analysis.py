@@ -138,6 +138,12 @@ def test_a_live_line_waits_only_while_its_disfluency_is_open():
     assert writer.write([line("a/r1 b/p1"), End(ANN)]) == "Ann: [a + b]\n"
 
 
+def test_only_so_many_speakers_who_broke_off_are_waited_for():
+    writer = BracketsWriter(Style())
+    written = writer.write([line("to/r0 Boston,/r0", origin=Origin(source)) for source in range(100)])
+    assert 80 < written.count("\n") < 100 == (written + writer.end()).count("\n")
+
+
 def test_one_table_for_several_files(cli):
     done = cli("--text", "a.vtt", "b.json", "--format", "csv", files={"a.vtt": ZOOM, "b.json": WHISPER})
     found = rows(done.stdout)

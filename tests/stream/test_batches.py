@@ -4,7 +4,7 @@ import json
 import os
 import signal
 import sys
-from itertools import groupby
+from itertools import cycle, groupby
 from pathlib import Path
 
 import numpy as np
@@ -12,13 +12,16 @@ import pytest
 
 from bench.speech import save, say, silence
 from disfl_stream import DisflError
-from disfl_stream.cli import recordings, transcripts
+from disfl_stream.cli import channels, recordings, transcripts
 from disfl_stream.cli.channels import Channels
 from disfl_stream.cli.whole_file import WholeFile
+from disfl_stream.settings import Settings
 from disfl_stream.transcripts.conversion import convert
+from disfl_stream.updates import Line
+from tests.fakes import sound, use_script
 from tests.files import CLEANED, SRT, WHISPER, ZOOM
 from tests.files import cli as cli
-from tests.support import SENTENCE, assert_one_line_error, keys, of_type
+from tests.support import SENTENCE, STORY, assert_one_line_error, keys, of_type
 
 UM = "Um, yes.\n"
 
@@ -195,6 +198,18 @@ def test_each_channel_is_a_speaker_and_lines_are_in_order(cli, tmp_path):
     events = [json.loads(line) for line in (tmp_path / "call.jsonl").read_text().splitlines()]
     assert [event["source"] for event in of_type(events, "end")] == [0, 1]
     assert cli("--text", "call.jsonl", "--format", "text").stdout == done.stdout
+
+
+def test_channels_that_never_pause_together_still_give_their_lines(monkeypatch):
+    names = cycle(STORY.split())
+    use_script(monkeypatch, lambda request: " ".join(f"{next(names)}." for _ in range(20)))
+    monkeypatch.setattr(channels, "SHORTEST_CUE_S", 60)
+    monkeypatch.setattr(channels, "_MOST_WAITING", 10)
+    call = channels.Channels(Settings("en", tagger="crf", is_live=False), ["Ann", "Bob"])
+    updates = [update for _ in range(50) for update in call.feed(np.stack([sound(1), sound(1)]))]
+    starts = [update.start for update in updates if isinstance(update, Line)]
+    assert len(starts) > 20
+    assert starts == sorted(starts)
 
 
 def test_a_mono_file_cannot_be_split(cli, tmp_path):

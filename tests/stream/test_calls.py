@@ -17,7 +17,7 @@ from disfl_stream.formats.writer import Style
 from disfl_stream.levels import LabelledWord, Level
 from disfl_stream.models.labels import Label
 from disfl_stream.room import Room
-from disfl_stream.updates import Line
+from disfl_stream.updates import Line, State, Status
 from tests.support import PATIENCE_S, SENTENCE, assert_one_line_error, keys, run, wait_until
 
 SECRET = "s3cr3tS1gnature"
@@ -176,6 +176,18 @@ def test_zoom_numbers_go_on_from_an_earlier_run(language, tag):
     assert service.posts == [
         Post(f"{ZOOM}&seq=42&lang={tag}", "One.\n"),
         Post(f"{ZOOM}&seq=43&lang={tag}", "Two.\n"),
+    ]
+
+
+def test_zoom_is_told_the_language_that_was_detected():
+    with serving(ZOOM) as service, call(service) as room:
+        origin = room.join(None)
+        for language, text in (("en,fr", "Hello."), ("fr", "Bonjour.")):
+            room.publish([Status(origin, State.LISTENING, language, "crf", None, 0.0), line(origin, text)])
+            wait_until(lambda text=text: text in service.shown)
+    assert service.posts == [
+        Post(f"{ZOOM}&seq=1&lang=en-US", "Hello.\n"),
+        Post(f"{ZOOM}&seq=2&lang=fr-FR", "Bonjour.\n"),
     ]
 
 

@@ -1,3 +1,4 @@
+import io
 import json
 import os
 import signal
@@ -10,6 +11,11 @@ import pytest
 import soxr
 
 from bench.speech import save, say, silence, to_pcm
+from disfl_stream.cli import live
+from disfl_stream.formats.writer import Style
+from disfl_stream.outside_words import OutsideWords
+from disfl_stream.room import Room
+from disfl_stream.settings import Settings
 from tests.support import (
     COMMAND,
     PATIENCE_S,
@@ -128,6 +134,8 @@ def test_an_output_is_never_overwritten_unasked(clip, tmp_path):
         (["--demo", "--port", "99999"], ["--port"]),
         (["--demo", "--output", "a.doc"], ["a.doc", ".txt"]),
         (["--demo", "--output", "no/a.txt"], ["does not exist"]),
+        (["a.wav", "--output", "x" * 300 + ".txt"], ["too long"]),
+        (["--serve", "--max-speakers", "0"], ["at least 1"]),
         (["--serve", "--cert", "noise.wav"], ["--cert"]),
         (["--mic"], ["No microphone"]),
         (["--mic", "--demo"], ["one kind of source"]),
@@ -142,6 +150,32 @@ def test_a_mistake_gives_one_line_that_says_what_to_do(tmp_path, arguments, phra
     if arguments == ["--mic"] and sys.platform != "linux":
         pytest.skip("Only Linux can hide its microphones.")
     assert_one_line_error(run(*arguments, cwd=tmp_path, env=no_sound_system), *phrases)
+
+
+def test_a_name_that_cannot_be_saved_is_asked_for_again(tmp_path, monkeypatch, capsys):
+    room = Room()
+    source = OutsideWords(Settings(tagger="crf"), room.join(None))
+    room.publish(source.feed(SENTENCE.split()) + source.finish())
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "stdin", io.StringIO(f"~nobody-at-all/a\n{'x' * 300}\nnotes\n"))
+    live._offer_to_save(room, Style())
+    assert capsys.readouterr().err.count("disfl-stream: ") == 2
+    assert (tmp_path / "notes.txt").read_text() == SENTENCE + "\n"
+
+
+def test_a_source_without_a_tagger_does_not_speak_for_the_others():
+    with command("--serve", "--format", "text") as process:
+        speak_words(process, "main", "Eu vi um carro.", "language=pt")
+        speak_words(process, "main", SENTENCE)
+        process.terminate()
+        messages = process.stderr.read()
+    assert messages.count("not cleaned") == 1
+    assert "is back" not in messages
+
+
+def test_a_closed_standard_input_is_an_empty_one():
+    closed = ["sh", "-c", '"$@" <&-', "sh", *COMMAND, "-", "--encoding", "s16le"]
+    assert_one_line_error(subprocess.run(closed, capture_output=True, text=True), "is empty")
 
 
 def test_a_port_in_use_is_named():

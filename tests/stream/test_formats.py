@@ -103,13 +103,27 @@ def test_a_continued_file_loads_in_ffmpeg(tmp_path, extension):
     assert found[-1][0] >= found[-2][1]
 
 
+@pytest.mark.parametrize("extension", [".vtt", ".srt"])
+@pytest.mark.parametrize("append", [False, True])
+def test_a_file_holds_a_finished_line_while_an_earlier_one_is_open(tmp_path, extension, append):
+    batches = meeting(("Ann", 0, "We looked at"), ("Bo", 1, f"Right. Good. {LONG}"), ("Ann", 2, "it."))
+    file = OutputFile(tmp_path / f"talk{extension}", Style(), append)
+    for batch in batches[:2]:
+        file.write(batch)
+    assert [keys(rows[0])[-1] for _, _, rows in cues(file.path.read_text())] == ["right", "good"]
+    for batch in batches[2:]:
+        file.write(batch)
+    file.close()
+    assert file.path.read_text() == written(extension, batches)
+
+
 def test_a_full_disk_loses_nothing_once_there_is_room(tmp_path, caplog):
     batches = meeting(("Ann", 0, f"Good morning. {LONG}"))
     file = OutputFile(tmp_path / "talk.srt", Style())
     disk = file._file
 
     class FullDisk:
-        seek, truncate, room = disk.seek, disk.truncate, 10
+        seek, seekable, truncate, room = disk.seek, disk.seekable, disk.truncate, 10
 
         def write(self, data):
             if not self.room:

@@ -9,6 +9,7 @@ import threading
 import time
 import tracemalloc
 from contextlib import ExitStack, suppress
+from types import SimpleNamespace
 
 import numpy as np
 import psutil
@@ -17,16 +18,22 @@ from websockets import WebSocketException
 
 from bench.speech import say, silence, to_pcm
 from disfl_stream import Captioner, sources
+from disfl_stream.audio_pipeline import AudioPipeline
+from disfl_stream.room import Room
 from disfl_stream.server.rooms import Limits
+from disfl_stream.settings import Settings
+from disfl_stream.updates import Gap
 from tests.fakes import sound, use_script
 from tests.support import (
     PATIENCE_S,
     SENTENCE,
     closing_of,
     final_text,
+    final_words,
     get,
     of_type,
     receive_to_end,
+    receive_until,
     server,
     socket_to,
     speak_words,
@@ -56,6 +63,38 @@ def test_a_recogniser_slower_than_speech_skips_audio_and_says_so(monkeypatch):
     assert of_type(events, "ack")[-1]["seconds"] == pytest.approx(sent_s, abs=0.1)
 
 
+def test_lag_stays_bounded_through_five_minutes_of_a_simulated_clock(monkeypatch):
+    engines = use_script(monkeypatch, say_once)
+    clock = SimpleNamespace(now=0.0, monotonic=lambda: clock.now)
+    monkeypatch.setattr(sources, "time", clock)
+    room = Room()
+    source = sources.AudioSource(AudioPipeline(Settings(tagger="crf"), room.join(None)), room)
+    lags, skipped_s = [], 0.0
+    while clock.now < 300:
+        engines[0].requests.clear()
+        updates = source._work()
+        skipped_s += sum(gap.end - gap.start for gap in updates if isinstance(gap, Gap))
+        lags.append(source.pipeline.lag_s)
+        for _ in range(max(22 * len(engines[0].requests), 1)):  # A pass takes 2.2 s.
+            clock.now += 0.1
+            source.put(sound(0.1))
+    assert max(lags) < sources.MOST_LAG_S + 3
+    assert 0 < skipped_s < 250
+
+
+def test_a_sender_that_was_behind_and_goes_mute_keeps_nobody_out(monkeypatch):
+    use_script(monkeypatch, say_once, delay_s=1.2)
+    with server() as running, socket_to(running, "/rooms/a/audio") as muted:
+        muted.recv(PATIENCE_S)
+        while "disfl_lag_seconds 0." in get(running, "/metrics")[2]:
+            muted.send(to_pcm(sound(0.1)))
+            time.sleep(0.1)
+        receive_until(muted, lambda event: event.get("state") == "no_sound")
+        assert "disfl_lag_seconds 0.0\n" in get(running, "/metrics")[2]
+        with socket_to(running, "/rooms/b/audio") as newcomer:
+            assert json.loads(newcomer.recv(PATIENCE_S))["type"] == "hello"
+
+
 def test_an_hour_uploaded_without_reading_loses_nothing(monkeypatch):
     use_script(monkeypatch, say_once)
     monkeypatch.setattr(sources, "MOST_LAG_S", 1.0)
@@ -67,6 +106,7 @@ def test_an_hour_uploaded_without_reading_loses_nothing(monkeypatch):
         sender.send('{"type":"end"}')
         sender.recv_flow_control.release()
         events = receive_to_end(sender)
+        assert get(running, "/rooms/a/transcript.txt")[2].count(SENTENCE) == 60
     assert not of_type(events, "gap")
     assert [round(turn["start"] / 60) for turn in of_type(events, "turn")] == list(range(60))
 
@@ -91,12 +131,17 @@ def test_memory_and_message_size_level_off(monkeypatch):
 
 def test_an_exception_in_one_stream_spares_the_others(monkeypatch, caplog):
     def fail(request):
-        raise RuntimeError("private words")
+        if request.is_final:
+            raise RuntimeError("private words")
+        return "Please send"
 
     use_script(monkeypatch, fail)
     with server() as running, socket_to(running, "/rooms/a/audio") as broken:
         broken.send(to_pcm(sound(1)))
-        assert of_type(receive_to_end(broken), "error")[0]["code"] == "source_failed"
+        events = receive_to_end(broken)
+        assert of_type(events, "error")[0]["code"] == "source_failed"
+        assert final_text(events).startswith("Please")
+        assert of_type(events, "words")[-1]["settled"] == len(final_words(events))
         assert closing_of(broken).code == 1011
         assert final_text(speak_words(running, "a", SENTENCE)) == SENTENCE
     assert "RuntimeError" in caplog.text
@@ -121,13 +166,6 @@ def test_one_too_many_is_told_why(limits, path, cause):
             assert (first["code"], closing_of(client).code) == ("full", 1013)
             assert cause in first["message"]
         wait_until(lambda: not running.rooms.by_name)
-
-
-def test_a_frame_past_the_limit_is_refused():
-    with server() as running, socket_to(running, "/rooms/a/audio") as sender:
-        with suppress(WebSocketException):
-            sender.send(bytes((1 << 24) + 1))
-        assert closing_of(sender).code == 1009
 
 
 def bad_value(rng, depth=0):

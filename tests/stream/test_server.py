@@ -11,6 +11,7 @@ import soxr
 from bench.speech import say, silence, to_pcm
 from disfl_stream.server import app, rooms, viewers
 from disfl_stream.server.rooms import Limits
+from disfl_stream.transcripts.reading import read_transcript
 from tests.support import (
     PATIENCE_S,
     SENTENCE,
@@ -190,6 +191,12 @@ def test_sources_share_the_rooms_clock_and_line_numbers(running):
     assert (
         get(running, "/rooms/two/transcript.doc")[0] == get(running, "/rooms/none/transcript.txt")[0] == 404
     )
+
+
+def test_a_downloaded_log_states_each_sources_language(running):
+    speak_words(running, "lisbon", "Eu vi um carro.", "language=pt")
+    log = get(running, "/rooms/lisbon/transcript.jsonl")[2].encode()
+    assert [said.speaker.language for said in read_transcript(log, "a.jsonl").utterances] == ["pt"]
 
 
 def test_a_muted_senders_last_words_settle_and_flush_ends_a_turn(running):

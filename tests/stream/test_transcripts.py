@@ -228,6 +228,19 @@ def test_a_log_keeps_its_gaps_and_prosody(cleaned):
     assert final_words(again)[0]["prosody"].items() >= measures.items()
 
 
+def test_a_french_log_keeps_its_punctuation_on_its_words(cleaned):
+    captioner = WordCaptioner("fr", tagger="crf")
+    events = captioner.feed(timed("On part demain, euh? Oui!")) + captioner.finish()
+    for kept in (events, [event for event in events if event["type"] != "words"]):
+        assert cleaned("a.jsonl", log_of(*kept), "--format", "text").endswith("\u00a0?\nOui\u00a0!\n")
+    assert "euh" not in cleaned("a.jsonl", log_of(*events), "--format", "text")
+
+
+@pytest.mark.parametrize("mark", ["\v", "\x85", "\x1f"])
+def test_a_control_character_between_words_does_not_join_them(cleaned, mark):
+    assert cleaned("a.txt", f"Um, the plan{mark}is ready.\n") == "The plan is ready.\n"
+
+
 def test_a_subscribers_log_has_only_captions(cleaned):
     caption = {"type": "caption", "source": 0, "speaker": "Ann", "line": 3, "range": [40, 42]}
     log = log_of(caption | {"settled": "Good"}, caption | {"settled": "Good morning.", "done": True})
@@ -300,6 +313,7 @@ def test_no_control_character_comes_out(cleaned, name, content, form):
         ("a.json", "1" * 5_000, "too many digits"),
         ("a.jsonl", LOG + "oops\n" + LOG, "line 8: this is not valid JSON"),
         ("a.jsonl", LOG + '{"type":"words","from":-1}\n', "line 8: 'from' must be a whole number"),
+        ("a.jsonl", '{"type":"Results","channel":{}}\n', "none of its events"),
         ("a.txt", "a " * 2_000_001, "more than 2,000,000 words"),
     ],
     ids=lambda value: ascii(value)[:30],
