@@ -6,7 +6,12 @@ from contextlib import contextmanager, suppress
 
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support import PATIENCE_S, program
+from tests.support import PATIENCE_S, keys, program
+
+SPEECH = "Please send the budget report before Friday, and then call the office about the new kitchen."
+LANDMARKS = ["please", "budget", "report", "friday", "call", "office", "kitchen"]
+# It reaches this machine, but is as insecure to the browser as any other name on a network.
+NETWORK_NAME = "laptop.test"
 
 expect.set_options(timeout=PATIENCE_S * 1000)
 
@@ -15,6 +20,7 @@ expect.set_options(timeout=PATIENCE_S * 1000)
 def chromium(microphone=None, flags=()):
     """`microphone` is a WAV file, which the browser's fake device plays once each time it is opened."""
     flags = ["--disable-audio-output", "--disable-gpu", "--disable-quic", "--no-proxy-server", *flags]
+    flags.append(f"--host-resolver-rules=MAP {NETWORK_NAME} 127.0.0.1")
     if microphone:
         flags += [
             "--use-fake-device-for-media-stream",
@@ -28,20 +34,32 @@ def chromium(microphone=None, flags=()):
 
 
 @contextmanager
-def visit(browser, port, query="", host="127.0.0.1", **options):
+def visit(browser, port, query="", host="127.0.0.1", scheme="http", **options):
     """The page at `port`, in a profile of its own. A script error or a policy breach fails the test."""
     with browser.new_context(**options) as context:
         context.set_default_timeout(PATIENCE_S * 1000)
         page, faults = context.new_page(), []
         page.on("pageerror", lambda error: faults.append(error.message))
         page.on("console", lambda message: "Content Security" in message.text and faults.append(message.text))
-        page.goto(f"http://{host}:{port}/{query}")
+        page.goto(f"{scheme}://{host}:{port}/{query}")
         yield page
         assert not faults
 
 
 def settled_text(page):
     return " ".join(filter(None, page.locator("#captions .settled").all_text_contents()))
+
+
+def wait_for_settled(page, word):
+    expect(page.locator("#captions .settled", has_text=word).first).to_be_attached()
+
+
+def expect_the_speech_once(page):
+    """One word of SPEECH may be misheard, as when a break falls in it. Lost or doubled audio costs more."""
+    wait_for_settled(page, LANDMARKS[-1])
+    heard = [word for word in keys(settled_text(page)) if word in LANDMARKS]
+    assert heard == sorted(heard, key=LANDMARKS.index)
+    assert sum(abs(heard.count(word) - 1) for word in LANDMARKS) <= 1, heard
 
 
 def start_speaking(page, name, device="microphone"):

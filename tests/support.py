@@ -37,6 +37,16 @@ def program(name):
     return path
 
 
+def certificate(folder):
+    """The paths of a new self-signed certificate and its key."""
+    cert, key = folder / "cert.pem", folder / "key.pem"
+    request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run(
+        [program("openssl"), *request.split(), "-keyout", key, "-out", cert], check=True, capture_output=True
+    )
+    return cert, key
+
+
 def run(*arguments, stdin=b"", env=None, cwd=None):
     """Run the command to its end. Its output is decoded."""
     done = subprocess.run(

@@ -1,6 +1,5 @@
 import ssl
 import stat
-import subprocess
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
@@ -12,7 +11,7 @@ from websockets.sync.client import connect
 
 from disfl_stream.server.access import Access, Role, load_secret
 from disfl_stream.server.links import Links
-from tests.support import PATIENCE_S, command, get, program, run, server, socket_to, speak_words
+from tests.support import PATIENCE_S, certificate, command, get, run, server, socket_to, speak_words
 
 ACCESS = Access(b"a secret")
 VIEW, SPEAK = (ACCESS.token("team", role) for role in Role)
@@ -96,11 +95,7 @@ def test_tokens_are_needed_off_loopback_when_shared_and_with_a_secret(monkeypatc
 
 
 def test_printed_links_open_a_tls_server_whose_log_holds_no_token(tmp_path):
-    cert, key, env = tmp_path / "cert.pem", tmp_path / "key.pem", {"DISFL_SECRET": "s3"}
-    request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -addext subjectAltName=IP:127.0.0.1"
-    subprocess.run(
-        [program("openssl"), *request.split(), "-keyout", key, "-out", cert], check=True, capture_output=True
-    )
+    (cert, key), env = certificate(tmp_path), {"DISFL_SECRET": "s3"}
     with command("--serve", "--cert", cert, "--key", key, env=env) as process:
         links = run(
             "token", "main", "--tls", "--host", "127.0.0.1", "--port", process.port, env=env

@@ -38,14 +38,16 @@ DISFLUENT, CLEAN = (
     "I think, I think we should send the report today.",
     "I think we should send the report today.",
 )
+# The defaults of livekit-plugins-deepgram 1.8.9 and pipecat-ai 1.19.0.
 LIVEKIT = (
     "model=nova-3&punctuate=true&smart_format=false&no_delay=true&interim_results=true&encoding=linear16"
     "&vad_events=true&sample_rate=16000&channels=1&endpointing=25&filler_words=true&profanity_filter=false"
     "&numerals=false&mip_opt_out=false&language=en-US"
 )
 PIPECAT = (
-    "encoding=linear16&language=en&model=nova-3-general&channels=1&interim_results=true&smart_format=true"
-    "&punctuate=true&profanity_filter=true&vad_events=false&sample_rate=16000"
+    "model=nova-3-general&language=en&detect_entities=false&diarize=false&dictation=false&numerals=false"
+    "&interim_results=true&punctuate=true&smart_format=false&encoding=linear16&channels=1"
+    "&multichannel=false&sample_rate=16000"
 )
 
 

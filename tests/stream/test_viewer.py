@@ -19,25 +19,18 @@ from disfl_stream.models.labels import Label
 from disfl_stream.server.access import Access, Role
 from disfl_stream.settling import Revision
 from disfl_stream.updates import End, Gap, Line, State, Status, Words
-from tests.browser import Relay, chromium, settled_text, start_speaking, visit
+from tests.browser import NETWORK_NAME, Relay, chromium, settled_text, start_speaking, visit
 from tests.support import SENTENCE, server, socket_to, speak_words, timed, wait_until
 
 PHONE = {"viewport": {"width": 360, "height": 640}, "is_mobile": True, "has_touch": True}
 EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
-NETWORK_NAME = (
-    "laptop.test"  # reaches this machine, but is as insecure to the browser as any other on a network
-)
 AT_END = "() => scroller.scrollHeight - scroller.clientHeight - scroller.scrollTop < 2"
 TWO_FRAMES = "() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
 
 
 @pytest.fixture(scope="module")
 def browser():
-    flags = [
-        f"--host-resolver-rules=MAP {NETWORK_NAME} 127.0.0.1",
-        "--auto-select-tab-capture-source-by-title=Meeting",
-    ]
-    with chromium(flags=flags) as opened:
+    with chromium(flags=["--auto-select-tab-capture-source-by-title=Meeting"]) as opened:
         yield opened
 
 

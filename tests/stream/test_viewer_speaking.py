@@ -1,16 +1,25 @@
 """Speaking from Chromium, whose fake microphone plays speech to the real recogniser."""
 
+import ssl
+
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 from bench.speech import save, say, silence
+from disfl_stream.server.access import Access, Role
 from disfl_stream.server.rooms import Limits
-from tests.browser import Relay, chromium, settled_text, start_speaking, visit
-from tests.support import keys, server, socket_to
-
-SPEECH = "Please send the budget report before Friday, and then call the office about the new kitchen."
-LANDMARKS = ["please", "budget", "report", "friday", "call", "office", "kitchen"]
+from tests.browser import (
+    NETWORK_NAME,
+    SPEECH,
+    Relay,
+    chromium,
+    expect_the_speech_once,
+    start_speaking,
+    visit,
+    wait_for_settled,
+)
+from tests.support import certificate, server, socket_to
 
 
 @pytest.fixture(scope="module")
@@ -26,18 +35,6 @@ def nothing_is_late(monkeypatch):
     monkeypatch.setattr("disfl_stream.sources.MOST_LAG_S", float("inf"))
 
 
-def wait_for_settled(page, word):
-    expect(page.locator("#captions .settled", has_text=word).first).to_be_attached()
-
-
-def expect_the_speech_once(page):
-    """One word may be misheard, as when a break falls inside it. Audio lost or doubled costs several."""
-    wait_for_settled(page, LANDMARKS[-1])
-    heard = [word for word in keys(settled_text(page)) if word in LANDMARKS]
-    assert heard == sorted(heard, key=LANDMARKS.index)
-    assert sum(abs(heard.count(word) - 1) for word in LANDMARKS) <= 1, heard
-
-
 def test_the_microphone_is_captioned_under_its_name_until_it_is_stopped(browser):
     with server() as running, visit(browser, running.port) as page:
         start_speaking(page, "Zoë & <Ann>")
@@ -46,6 +43,18 @@ def test_the_microphone_is_captioned_under_its_name_until_it_is_stopped(browser)
         expect(page.locator(".speaker")).to_have_text("Zoë & <Ann>")
         page.get_by_role("button", name="Stop").click()
         expect(page.locator("#state")).to_have_text("Waiting")
+
+
+def test_tls_gives_the_microphone_to_a_page_on_another_machine(browser, tmp_path):
+    tls, access = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER), Access(b"secret")
+    tls.load_cert_chain(*certificate(tmp_path))
+    link = f"?token={access.token('main', Role.SPEAK)}"
+    with (
+        server(tls=tls, access=access) as running,
+        visit(browser, running.port, link, NETWORK_NAME, "https", ignore_https_errors=True) as page,
+    ):
+        start_speaking(page, "Ann")
+        wait_for_settled(page, "budget")
 
 
 def test_speech_during_a_dropped_connection_is_captioned_once(browser):
