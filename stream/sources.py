@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from operator import methodcaller
-from typing import Generic, TypeVar
+from typing import ClassVar, Generic, TypeVar
 
 import numpy as np
 
@@ -30,11 +30,24 @@ _UPLOAD_LEAD_S = 8.0  # A sender this far ahead is not live, and nothing it send
 _ROOM_POLL_S = 0.02
 _ACK_EVERY_S = 0.5
 
-# Sources queue for a core before they take their audio, so that under load each takes more at once.
-_cores = threading.Semaphore(CORES)
 _log = logging.getLogger(__name__)
 
 Pipeline = TypeVar("Pipeline", AudioPipeline, OutsideWords)
+
+
+class _Cores:
+    """Sources queue for a core before they take their audio, so that under load each takes more at once."""
+
+    def __init__(self, count: int) -> None:
+        self._free = threading.Semaphore(count)
+        self._turnstile = threading.Lock()  # Without it, an upload takes its core back before a waiter wakes.
+
+    def __enter__(self) -> None:
+        with self._turnstile:
+            self._free.acquire()
+
+    def __exit__(self, *error: object) -> None:
+        self._free.release()
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +58,8 @@ class _Chunk:
 
 class Source(Generic[Pipeline]):
     """Publishes to its room. `sender` also gets what concerns nobody else: acks and refused input."""
+
+    _cores: ClassVar[_Cores]
 
     def __init__(self, pipeline: Pipeline, room: Room, sender: Follower | None = None) -> None:
         self.pipeline: Pipeline = pipeline
@@ -87,7 +102,7 @@ class Source(Generic[Pipeline]):
                 with self._changed:
                     overdue_at = self._counted_until + self._stall_s
                     self._changed.wait_for(self._has_work, max(overdue_at - time.monotonic(), TICK_S))
-                with _cores:
+                with self._cores:
                     self._deliver(self._work())
         except Exception as error:
             # The message of an unexpected error could hold speech, so only its kind and place are logged.
@@ -132,6 +147,8 @@ class Source(Generic[Pipeline]):
 
 
 class WordSource(Source[OutsideWords]):
+    _cores = _Cores(CORES)  # apart from audio, which cannot wait for a message of thousands of words
+
     def _obey(self, command: Callable[[OutsideWords], Sequence[Update]]) -> Sequence[Update]:
         """Words that are sent without a break leave no time for the timer, so the clock runs on here too."""
         now = time.monotonic()
@@ -141,6 +158,8 @@ class WordSource(Source[OutsideWords]):
 
 
 class AudioSource(Source[AudioPipeline]):
+    _cores = _Cores(CORES)
+
     def __init__(self, pipeline: AudioPipeline, room: Room, sender: Follower | None = None) -> None:
         super().__init__(pipeline, room, sender)
         self.peak = 0.0  # of the latest audio, for a level meter

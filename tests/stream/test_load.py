@@ -22,7 +22,7 @@ from disfl_stream.audio_pipeline import AudioPipeline
 from disfl_stream.room import Room
 from disfl_stream.server.rooms import Limits
 from disfl_stream.settings import Settings
-from disfl_stream.updates import Gap
+from disfl_stream.updates import End, Gap
 from tests.fakes import sound, use_script
 from tests.support import (
     PATIENCE_S,
@@ -86,13 +86,30 @@ def test_a_sender_that_was_behind_and_goes_mute_keeps_nobody_out(monkeypatch):
     use_script(monkeypatch, say_once, delay_s=1.2)
     with server() as running, socket_to(running, "/rooms/a/audio") as muted:
         muted.recv(PATIENCE_S)
+        deadline = time.monotonic() + PATIENCE_S
         while "disfl_lag_seconds 0." in get(running, "/metrics")[2]:
+            assert time.monotonic() < deadline
             muted.send(to_pcm(sound(0.1)))
             time.sleep(0.1)
         receive_until(muted, lambda event: event.get("state") == "no_sound")
         assert "disfl_lag_seconds 0.0\n" in get(running, "/metrics")[2]
         with socket_to(running, "/rooms/b/audio") as newcomer:
             assert json.loads(newcomer.recv(PATIENCE_S))["type"] == "hello"
+
+
+def test_an_upload_shares_its_core(monkeypatch):
+    engines = use_script(monkeypatch, say_once, delay_s=0.05)
+    monkeypatch.setattr(sources.AudioSource, "_cores", sources._Cores(1))
+    room, done = Room(), []
+    room.follow(lambda updates: done.extend(each.origin.speaker for each in updates if isinstance(each, End)))
+    for name, seconds in (("upload", 60), ("speaker", 3)):
+        source = sources.AudioSource(AudioPipeline(Settings(tagger="crf"), room.join(name)), room)
+        source.put(sound(seconds))
+        source.end()
+        source.start()
+        wait_until(lambda: engines[0].requests)
+    wait_until(lambda: len(done) == 2)
+    assert done == ["speaker", "upload"]
 
 
 def test_an_hour_uploaded_without_reading_loses_nothing(monkeypatch):
