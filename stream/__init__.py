@@ -1,5 +1,6 @@
 """Live captions without the ums, stutters and false starts."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +11,9 @@ if TYPE_CHECKING:
     from disfl_stream.text import clean
 
 __all__ = ["Captioner", "DisflError", "WordCaptioner", "analyze", "clean"]
+
+# ONNX Runtime would report its use to its maker. This works only before it is imported.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 # Imported on first use, so that the command line starts at once.
 _HOMES = {

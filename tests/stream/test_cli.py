@@ -9,6 +9,7 @@ import sys
 import numpy as np
 import pytest
 import soxr
+from huggingface_hub.constants import HF_HUB_CACHE
 
 from bench.speech import save, say, silence, to_pcm
 from disfl_stream.cli import live
@@ -104,11 +105,15 @@ def test_after_a_kill_the_output_holds_every_finished_line(tmp_path):
     assert output.read_text().endswith("\nAnother thing.\n\n")
 
 
-def test_a_bare_server_shows_no_speech():
-    with command("--serve") as process:
+def test_a_bare_server_shows_no_speech_and_writes_no_file(tmp_path, monkeypatch):
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY")  # Telemetry would leave an identifier in the cache folder.
+    monkeypatch.chdir(tmp_path)
+    folders = dict.fromkeys(("HOME", "TMPDIR", "XDG_CACHE_HOME", "XDG_CONFIG_HOME"), str(tmp_path))
+    with command("--serve", env=folders | {"HF_HUB_CACHE": HF_HUB_CACHE}) as process:
         speak_words(process, "main", "Confidential merger.")
         process.terminate()
         assert "merger" not in "".join(process.communicate(timeout=PATIENCE_S))
+    assert [path for path in tmp_path.rglob("*") if path.is_file()] == []
 
 
 def test_an_output_is_never_overwritten_unasked(clip, tmp_path):
