@@ -1,12 +1,16 @@
 """Finding a Whisper checkpoint, and caching what is converted from it."""
 
+import errno
 import fnmatch
 import hashlib
 import json
 import os
+import shutil
 import sys
 import tempfile
+import time
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -31,6 +35,8 @@ _FILES = [
     "model.bin",
     "vocabulary.*",
 ]
+_DRAFT = "disfl-draft-"
+_ABANDONED_S = 3600
 _CHOICES = f"Give a size ({', '.join(SIZES)}), a Hugging Face name or a folder."
 
 
@@ -46,11 +52,15 @@ class Checkpoint:
 
     @property
     def is_complete(self) -> bool:
-        has_weights = self.is_ctranslate2 or any(self.folder.glob("*.safetensors"))
-        needed = ["config.json", "tokenizer.json"] + (
-            [] if self.is_ctranslate2 else ["generation_config.json"]
-        )
-        return has_weights and all((self.folder / name).is_file() for name in needed)
+        """A download can stop between any two files."""
+        if self.is_ctranslate2:
+            needed = ["vocabulary.*"]
+        else:
+            shard = next(self.folder.glob("model-*-of-*.safetensors"), None)
+            count = shard.stem.rpartition("-")[2] if shard else ""
+            shards = range(1, int(count) + 1) if count.isdecimal() else ()
+            needed = ["generation_config.json", "*.safetensors", *(f"model-{at:05}-of-*" for at in shards)]
+        return all(any(self.folder.glob(pattern)) for pattern in ("config.json", "tokenizer.json", *needed))
 
     @cached_property
     def config(self) -> dict[str, Any]:
@@ -76,7 +86,8 @@ class Checkpoint:
         print("Converting the speech model. This happens once.", file=sys.stderr)
         try:
             target.parent.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
+            _remove_abandoned_drafts(target.parent)
+            with tempfile.TemporaryDirectory(prefix=_DRAFT, dir=target.parent) as scratch:
                 draft = Path(scratch) / form
                 draft.mkdir()
                 convert(self, draft)
@@ -115,19 +126,63 @@ def cache_folder() -> Path:
     return Path(os.environ.get("DISFL_CACHE") or platformdirs.user_cache_dir("disfl-stream"))
 
 
+def _remove_abandoned_drafts(folder: Path) -> None:
+    """A conversion that was killed leaves hundreds of megabytes."""
+    for draft in folder.glob(f"{_DRAFT}*"):
+        with suppress(OSError):
+            if time.time() - draft.stat().st_mtime > _ABANDONED_S:
+                shutil.rmtree(draft)
+
+
 def find_checkpoint(name: str) -> Checkpoint:
     """Resolve a size, a hub name or a folder. Only a model that is not here yet needs the network."""
-    if name not in SIZES and Path(name).is_dir():
-        checkpoint = Checkpoint(Path(name))
-    elif name in SIZES or name.count("/") == 1:
-        checkpoint = _fetch(f"openai/whisper-{name}" if name in SIZES else name)
-    else:
-        raise ModelError(f"Unknown model {name!r}. {_CHOICES}")
+    repository = _repository_of(name)
+    checkpoint = _fetch(repository) if repository else Checkpoint(Path(name))
     if not checkpoint.is_complete:
         raise ModelError(
             f"{name!r} lacks a Whisper model's weights, configuration or tokenizer.json. {_CHOICES}"
         )
     return checkpoint
+
+
+def repair_download(name: str, checkpoint: Checkpoint) -> bool:
+    """Download again the files that differ from the hub's, and say whether there were any."""
+    from huggingface_hub import hf_hub_download, model_info
+
+    if not (repository := _repository_of(name)):
+        return False
+    revision = checkpoint.folder.name
+    try:
+        listing = model_info(repository, revision=revision, files_metadata=True)
+        damaged = [
+            file.rfilename
+            for file in listing.siblings or ()
+            if _differs(checkpoint.folder / file.rfilename, file.size, file.lfs.sha256 if file.lfs else None)
+        ]
+        for file_name in damaged:
+            hf_hub_download(repository, file_name, revision=revision, force_download=True)
+    except Exception:  # The damage is the error to report, not that the hub is out of reach.
+        return False
+    return bool(damaged)
+
+
+def _differs(path: Path, size: int | None, sha256: str | None) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        is_other = bool(sha256) and hashlib.file_digest(file, "sha256").hexdigest() != sha256
+    return is_other or size not in (None, path.stat().st_size)
+
+
+def _repository_of(name: str) -> str | None:
+    """None for a folder."""
+    if name in SIZES:
+        return f"openai/whisper-{name}"
+    if Path(name).is_dir():
+        return None
+    if name.count("/") != 1:
+        raise ModelError(f"Unknown model {name!r}. {_CHOICES}")
+    return name
 
 
 def _fetch(repository: str) -> Checkpoint:
@@ -145,14 +200,14 @@ def _fetch(repository: str) -> Checkpoint:
         return Checkpoint(Path(paths[0]).parent)
     except Exception as error:  # The hub client passes on the errors of whichever HTTP library it uses.
         refusal = error.__cause__ if isinstance(error, errors.LocalEntryNotFoundError) else error
-        refused = isinstance(refusal, errors.HfHubHTTPError) and refusal.response.status_code in (
-            401,
-            403,
-            404,
-        )
-        if refused or isinstance(error, errors.HFValidationError):
+        status = refusal.response.status_code if isinstance(refusal, errors.HfHubHTTPError) else None
+        if status in (401, 403, 404) or isinstance(error, errors.HFValidationError):
             raise ModelError(
                 f"Unknown model {repository!r}, or one that needs a login. {_CHOICES}"
+            ) from error
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EACCES, errno.EROFS):
+            raise ModelError(
+                f"Cannot save {repository}: {error.strerror}. Set HF_HOME to a folder with room."
             ) from error
         raise ModelError(
             f"Cannot download {repository} ({type(error).__name__}). "
