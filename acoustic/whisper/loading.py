@@ -5,13 +5,13 @@ import threading
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import ctranslate2
 import tokenizers
 
 from disfl_stream.acoustic.errors import InputError, ModelError
-from disfl_stream.acoustic.whisper.checkpoint import Checkpoint, find_checkpoint
+from disfl_stream.acoustic.whisper.checkpoint import Checkpoint, find_checkpoint, repair_download
 from disfl_stream.acoustic.whisper.ct2_engine import Ct2Engine
 from disfl_stream.acoustic.whisper.engine import Engine
 from disfl_stream.acoustic.whisper.network import Network
@@ -21,9 +21,10 @@ from disfl_stream.acoustic.whisper.sizing import CORES, remember_size, remembere
 from disfl_stream.acoustic.whisper.vocabulary import ENGLISH_ONLY_SIZE, Vocabulary, check_languages
 
 DEVICES = ("cpu", "cuda")
-ONNX_FORM = "onnx-3"  # Count up when the graphs change, so that cached ones are not used.
+ONNX_FORM = "onnx-4"  # Count up when the graphs change, so that cached ones are not used.
 
 _loading = threading.Lock()
+_Loaded = TypeVar("_Loaded")
 
 
 class Runtime(NamedTuple):
@@ -85,10 +86,22 @@ def _load(model: str, runtime: Runtime) -> tuple[Callable[[Vocabulary], Engine],
     if device == "cuda" and not ctranslate2.get_cuda_device_count():
         raise ModelError("No CUDA GPU was found. Leave out --device to run on the CPU.")
     checkpoint = find_checkpoint(model)
-    load = _load_ctranslate2 if checkpoint.is_ctranslate2 or device == "cuda" else _load_onnx
     try:
+        return _read(checkpoint, runtime)
+    except ModelError:
+        if not repair_download(model, checkpoint):
+            raise
+    return _read(find_checkpoint(model), runtime)
+
+
+def _read(
+    checkpoint: Checkpoint, runtime: Runtime
+) -> tuple[Callable[[Vocabulary], Engine], tokenizers.Tokenizer, int]:
+    load = _load_ctranslate2 if checkpoint.is_ctranslate2 or runtime.device == "cuda" else _load_onnx
+    try:
+        tokenizer = tokenizers.Tokenizer.from_file(str(checkpoint.folder / "tokenizer.json"))
         make_engine, size = load(checkpoint, runtime)
-        return make_engine, tokenizers.Tokenizer.from_file(str(checkpoint.folder / "tokenizer.json")), size
+        return make_engine, tokenizer, size
     except ModelError:
         raise
     except Exception as error:  # Each library has errors of its own for a damaged file.
@@ -106,26 +119,36 @@ def _load_onnx(checkpoint: Checkpoint, runtime: Runtime) -> tuple[Callable[[Voca
             (read_silence(folder, "encoder"), read_silence(folder, "decoder")),
         )
 
-    folder = onnx_folder(checkpoint)
-    try:
-        make_engine = read(folder)
-    except Exception:  # The cache is ours, so a damaged one is made again.
-        shutil.rmtree(folder)
-        make_engine = read(onnx_folder(checkpoint))
-    return make_engine, checkpoint.config["vocab_size"]
+    return _read_converted(checkpoint, onnx_folder, read), checkpoint.config["vocab_size"]
 
 
 def _load_ctranslate2(checkpoint: Checkpoint, runtime: Runtime) -> tuple[Callable[[Vocabulary], Engine], int]:
-    model = ctranslate2.models.Whisper(
-        str(ctranslate2_folder(checkpoint)),
-        runtime.device,
-        compute_type="auto",
-        intra_threads=runtime.threads,
-        inter_threads=CORES if runtime.device == "cpu" else 2,
-    )
-    return partial(
-        Ct2Engine, model
-    ), 51_766 + model.num_languages if model.is_multilingual else ENGLISH_ONLY_SIZE
+    def read(folder: Path) -> ctranslate2.models.Whisper:
+        return ctranslate2.models.Whisper(
+            str(folder),
+            runtime.device,
+            compute_type="auto",
+            intra_threads=runtime.threads,
+            inter_threads=CORES if runtime.device == "cpu" else 2,
+        )
+
+    model = _read_converted(checkpoint, ctranslate2_folder, read)
+    size = 51_766 + model.num_languages if model.is_multilingual else ENGLISH_ONLY_SIZE
+    return partial(Ct2Engine, model), size
+
+
+def _read_converted(
+    checkpoint: Checkpoint, folder_of: Callable[[Checkpoint], Path], read: Callable[[Path], _Loaded]
+) -> _Loaded:
+    """The cache is ours, so a damaged one is made again."""
+    folder = folder_of(checkpoint)
+    try:
+        return read(folder)
+    except Exception:
+        if folder == checkpoint.folder:
+            raise
+        shutil.rmtree(folder, ignore_errors=True)  # Another start may be removing it too.
+    return read(folder_of(checkpoint))
 
 
 def _write_onnx(checkpoint: Checkpoint, folder: Path) -> None:
