@@ -8,9 +8,7 @@ from importlib import import_module
 
 from disfl_stream.acoustic.errors import DisflError
 from disfl_stream.cli.arguments import parse
-from disfl_stream.cli.console import INTERRUPTED as INTERRUPTED
-from disfl_stream.cli.console import discard_results
-from disfl_stream.cli.console import report as report
+from disfl_stream.cli.console import INTERRUPTED, discard_results, report
 
 _SUBCOMMANDS = ("token", "train")
 

@@ -14,8 +14,8 @@ from disfl_stream.cli.arguments import settings_of
 from disfl_stream.cli.audio_input import open_audio
 from disfl_stream.cli.batches import Job, Worker, announced_tagger, run_batch, style_of
 from disfl_stream.cli.channels import Channels
+from disfl_stream.cli.console import INTERRUPTED, report
 from disfl_stream.cli.keys import stop_requests
-from disfl_stream.cli.main import INTERRUPTED, report
 from disfl_stream.cli.sinks import Sinks, check_outputs
 from disfl_stream.formats.catalogue import writer_for
 from disfl_stream.formats.prosody import ProsodyWriter
