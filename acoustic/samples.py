@@ -22,7 +22,10 @@ def to_seconds(samples: int) -> Seconds:
 
 
 def checked(samples: ArrayLike) -> Floats:
-    array = np.asarray(samples)
+    try:
+        array = np.asarray(samples)
+    except ValueError:
+        raise InputError("Samples must be one row of floats, not rows of different lengths.") from None
     if array.ndim != 1 or array.dtype.kind != "f":
         raise InputError(f"Samples must be one row of floats, not {array.dtype} with shape {array.shape}.")
     if not np.abs(array).max(initial=0) <= _LOUDEST:

@@ -1,6 +1,7 @@
 """A word as it was spoken."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -54,8 +55,8 @@ def split_punctuation(text: str) -> tuple[str, str, str]:
 
 @lru_cache(maxsize=1 << 16)
 def word_key(text: str) -> str:
-    """A word's spelling with case and the punctuation around it set aside."""
-    return split_punctuation(text)[1].lower().replace("’", "'")
+    """A word's spelling with case, the coding of accents and the punctuation around it set aside."""
+    return unicodedata.normalize("NFC", split_punctuation(text)[1]).lower().replace("’", "'")
 
 
 def expected_duration(key: str) -> Seconds:

@@ -1,6 +1,6 @@
 import pytest
 
-from disfl_stream.acoustic.words import split_punctuation
+from disfl_stream.acoustic.words import split_punctuation, word_key
 
 
 @pytest.mark.parametrize(
@@ -15,6 +15,10 @@ from disfl_stream.acoustic.words import split_punctuation
 )
 def test_marks_are_split_from_the_body(text, parts):
     assert split_punctuation(text) == parts
+
+
+def test_an_accent_gives_one_key_however_it_is_coded():
+    assert word_key("Tre\u0300s,") == word_key("très") == "très"
 
 
 @pytest.mark.parametrize("mark", "-.")

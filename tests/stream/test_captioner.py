@@ -112,7 +112,9 @@ def test_a_finished_captioner_says_so():
         captioner.feed(silence(1))
 
 
-@pytest.mark.parametrize("samples", [np.zeros(9, np.int16), np.zeros((9, 2)), [np.nan], b"bytes"])
+@pytest.mark.parametrize(
+    "samples", [np.zeros(9, np.int16), np.zeros((9, 2)), [np.nan], [[0.1], []], b"bytes"]
+)
 def test_samples_in_another_form_are_refused(samples):
     with pytest.raises(DisflError, match="Samples must"):
         Captioner().feed(samples)
