@@ -3,6 +3,7 @@
 Both work on a few new positions, and attend to the keys and values of older ones, which are inputs.
 """
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -82,6 +83,7 @@ class _Graph:
         self._heads = heads
         self._width = len(weights["encoder.layer_norm.bias"])
         self._graph = helper.make_graph([], "whisper", [], [])
+        self._norm_of: dict[str, str] = {}
 
     def save(self, path: Path) -> None:
         opsets = [helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)]
@@ -92,14 +94,11 @@ class _Graph:
         return name
 
     def memory(self, name: str) -> str:
-        return self.input(name, self._heads, None, self._width // self._heads)
+        return self.input(name, None, self._heads, self._width // self._heads)
 
-    def output(self, tensor: str, name: str) -> str:
-        """Renames a tensor that nothing uses yet. Passing it through an Identity would copy it."""
-        (node,) = (node for node in self._graph.node if node.output == [tensor])
-        node.output[0] = name
+    def output(self, tensor: str, name: str) -> None:
+        self._graph.node.append(helper.make_node("Identity", [tensor], [name]))
         self._graph.output.append(helper.make_tensor_value_info(name, TensorProto.FLOAT, None))
-        return name
 
     def constant(self, array: NDArray[Any]) -> str:
         name = f"constant{len(self._graph.initializer)}"
@@ -121,8 +120,10 @@ class _Graph:
         return self.op("Gather", self.constant(self.weights[f"{name}.weight"]), rows)
 
     def norm(self, hidden: str, name: str) -> str:
-        scale, bias = (self.constant(self.weights[f"{name}.{part}"]) for part in ("weight", "bias"))
-        return self.op("LayerNormalization", hidden, scale, bias)
+        """Its scale and shift go into the products that follow: a few large ones coarsen every channel."""
+        normed = self.op("LayerNormalization", hidden, self.constant(np.ones(self._width, np.float32)))
+        self._norm_of[normed] = name
+        return normed
 
     def linear(self, hidden: str, *names: str) -> str:
         """The named layers side by side in one product."""
@@ -136,6 +137,10 @@ class _Graph:
 
     def product(self, hidden: str, matrix: Floats, bias: Floats) -> str:
         """Quantised per output channel, in place."""
+        if norm := self._norm_of.get(hidden):
+            scale, shift = layer_of(self.weights, norm)
+            bias = bias + matrix @ shift
+            matrix *= scale
         scales = np.maximum(np.maximum(matrix.max(axis=1), -matrix.min(axis=1)), 1e-12) / _WEIGHT_LIMIT
         matrix /= scales[:, None]
         quantised = np.rint(matrix, out=matrix).astype(np.int8).T
@@ -158,30 +163,29 @@ class _Graph:
         return self.op("Gelu", self.product(self.op("Concat", *triples, axis=1), flat, bias_row))
 
     def project_to_heads(self, hidden: str, *names: str) -> list[str]:
-        """One tensor of heads by positions by channels for each named layer."""
-        shape = self.integers(0, len(names), self._heads, self._width // self._heads)
-        stacked = self.op(
-            "Transpose", self.op("Reshape", self.linear(hidden, *names), shape), perm=[1, 2, 0, 3]
-        )
-        return [
-            self.op("Gather", stacked, self.constant(np.array(part, np.int64))) for part in range(len(names))
-        ]
+        """One tensor of positions by heads by channels for each named layer."""
+        shape = self.integers(0, len(names) * self._heads, self._width // self._heads)
+        stacked = self.op("Reshape", self.linear(hidden, *names), shape)
+        if len(names) == 1:
+            return [stacked]
+        self._graph.node.append(helper.make_node("Split", [stacked], names, axis=1, num_outputs=len(names)))
+        return list(names)
 
     def attend(self, queries: str, keys: str, values: str, bias: str, name: str) -> tuple[str, str]:
-        scores = self.op("FusedMatMul", queries, keys, transB=1, domain="com.microsoft")
-        attention = self.op("Softmax", self.op("Add", scores, bias))
-        mixed = self.op("Transpose", self.op("MatMul", attention, values), perm=[1, 0, 2])
-        return self.linear(
-            self.op("Reshape", mixed, self.integers(0, self._width)), f"{name}.out_proj"
-        ), attention
+        # `transBatch` reads each head's rows where they lie, without a transposed copy.
+        by_head = partial(self.op, "FusedMatMul", transBatchB=1, domain="com.microsoft")
+        attention = self.op("Softmax", self.op("Add", by_head(queries, keys, transBatchA=1, transB=1), bias))
+        mixed = self.op("Transpose", by_head(attention, values), perm=[1, 0, 2])
+        rows = self.op("Reshape", mixed, self.integers(0, self._width))
+        return self.linear(rows, f"{name}.out_proj"), attention
 
     def self_attention(self, hidden: str, name: str, layer: int, bias: str) -> str:
         normed = self.norm(hidden, f"{name}.self_attn_layer_norm")
         queries, *new = self.project_to_heads(normed, *(f"{name}.self_attn.{part}_proj" for part in "qkv"))
         joined = []
         for part, tensor in zip(("keys", "values"), new, strict=True):
-            present = self.op("Concat", self.memory(f"past_{part}{layer}"), tensor, axis=1)
-            joined.append(self.output(present, f"present_{part}{layer}"))
+            self.output(tensor, f"new_{part}{layer}")
+            joined.append(self.op("Concat", self.memory(f"past_{part}{layer}"), tensor, axis=0))
         keys, values = joined
         return self.op("Add", hidden, self.attend(queries, keys, values, bias, f"{name}.self_attn")[0])
 

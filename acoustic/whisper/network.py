@@ -9,7 +9,7 @@ from faster_whisper.feature_extractor import FeatureExtractor
 
 from disfl_stream.acoustic.samples import Floats
 
-# The keys and the values of each layer in turn, each as heads by positions by channels.
+# The keys and the values of each layer in turn, each as positions by heads by channels.
 Memory = list[Floats]
 
 
@@ -30,7 +30,7 @@ class Network:
         self.mel = FeatureExtractor(feature_size=self._encoder.get_inputs()[0].shape[1])
 
     def encode(self, mel: Floats, positions: range, past: Memory, bias: Floats) -> tuple[Memory, Memory]:
-        """`past` with the new frames added, and those frames as the decoder attends to them."""
+        """The new frames as the encoder attends to them, and as the decoder does."""
         inputs = {"mel": mel[None], "positions": np.array(positions, np.int64), "self_bias": bias}
         outputs = self._encoder.run(None, inputs | dict(zip(self._encoder_past, past, strict=True)))
         return outputs[: len(past)], outputs[len(past) :]
@@ -38,8 +38,8 @@ class Network:
     def decode(
         self, tokens: Sequence[int], past: Memory, cross: Memory, bias: Floats, first: int = 0
     ) -> tuple[Floats, Floats, Memory]:
-        """The logits after each token from `first` on, each token's attention, and `past` with them added."""
-        held = past[0].shape[1]
+        """The logits after each token from `first` on, and each token's attention, keys and values."""
+        held = len(past[0])
         total = held + len(tokens)
         inputs = {
             "embedded": self._embeddings[list(tokens)].astype(np.float32),
@@ -50,17 +50,13 @@ class Network:
             **dict(zip(self._decoder_past, past, strict=True)),
             **dict(zip(self._cross, cross, strict=True)),
         }
-        *present, logits, attention = self._decoder.run(None, inputs)
-        return logits, attention, present
-
-
-def first_of(memory: Memory, positions: int) -> Memory:
-    return [np.ascontiguousarray(tensor[:, :positions]) for tensor in memory]
+        *new, logits, attention = self._decoder.run(None, inputs)
+        return logits, attention, new
 
 
 def _memory_inputs(session: onnxruntime.InferenceSession, kind: str) -> tuple[list[str], Memory]:
     inputs = [
         entry for entry in session.get_inputs() if entry.name.startswith((f"{kind}_keys", f"{kind}_values"))
     ]
-    empty: Memory = [np.zeros((entry.shape[0], 0, entry.shape[2]), np.float32) for entry in inputs]
+    empty: Memory = [np.zeros((0, *entry.shape[1:]), np.float32) for entry in inputs]
     return [entry.name for entry in inputs], empty

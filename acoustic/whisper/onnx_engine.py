@@ -8,25 +8,26 @@ import numpy as np
 from disfl_stream.acoustic.samples import Floats
 from disfl_stream.acoustic.whisper.alignment import align
 from disfl_stream.acoustic.whisper.engine import FRAME, Hypothesis, Request
-from disfl_stream.acoustic.whisper.network import Network, first_of
+from disfl_stream.acoustic.whisper.network import Network
 from disfl_stream.acoustic.whisper.silence import SLOTS, Silence
-from disfl_stream.acoustic.whisper.vocabulary import Vocabulary
-from disfl_stream.acoustic.whisper.window import Window
+from disfl_stream.acoustic.whisper.vocabulary import MOST_TOKENS, Vocabulary
+from disfl_stream.acoustic.whisper.window import Store, Window
 
 OPEN_FRAMES = 32  # A frame is encoded again until this many follow it. With 15, errors rise by a fifth.
 PAD_FRAMES = 6  # The silence nearest the speech does depend on it.
 LAST_TOKEN_FRAMES = 8  # No token fits after one that starts this near the audio's end.
 _LEAD_FRAMES = 2  # what the spectrogram and the convolutions need before a frame
 _MEL_RANGE = 2.0  # Whisper floors its input this far below the peak.
+_LEAST_PEAK = 0.7  # Quieter sound is raised to this, since Whisper does not level its input.
 
 
 class OnnxEngine:
     def __init__(self, network: Network, silences: tuple[Silence, Silence], vocabulary: Vocabulary) -> None:
         self._network = network
-        self._encoder_silence, self._decoder_silence = silences
+        self._closed, self._heard = map(Window, silences)
         self._vocabulary = vocabulary
         self._tokens: list[int] = []
-        self._token_memory = network.no_tokens
+        self._token_memory = Store(network.no_tokens, MOST_TOKENS)
         self._begin_buffer(-1)
 
     def decode(self, request: Request) -> Hypothesis:
@@ -46,8 +47,7 @@ class OnnxEngine:
 
     def _begin_buffer(self, start: int) -> None:
         self._start, self._peak = start, -np.inf
-        self._closed = Window(self._encoder_silence)
-        self._heard = Window(self._decoder_silence)
+        self._closed.frames = self._heard.frames = 0
         del self._tokens[1:]
 
     def _encode(self, audio: Floats) -> None:
@@ -57,15 +57,15 @@ class OnnxEngine:
         )
         self._peak = max(self._peak, float(mel.max()))
         positions = range(closed, frames + PAD_FRAMES)
-        present, cross = self._network.encode(
-            np.maximum(mel, self._peak - _MEL_RANGE),
+        own, cross = self._network.encode(
+            np.maximum(mel, self._peak - _MEL_RANGE) + max(_LEAST_PEAK - self._peak, 0.0),
             positions,
             self._closed.memory,
             self._closed.bias(len(positions)),
         )
         self._heard.write(closed, cross)
         closing = max(frames - OPEN_FRAMES - closed, 0)
-        self._closed.write(closed, [tensor[:, -len(positions) :][:, :closing] for tensor in present])
+        self._closed.write(closed, [tensor[:closing] for tensor in own])
 
     def _generate(self, request: Request) -> tuple[list[int], Floats]:
         """Greedy decoding. Gives the tokens, and the attention before each from the anchor on."""
@@ -99,13 +99,12 @@ class OnnxEngine:
 
     def _step(self, kept: int, tokens: list[int], bias: Floats, first: int = 0) -> tuple[list[int], Floats]:
         """Put `tokens` after the first `kept`. Gives the best token after each, and their attention."""
-        logits, attention, self._token_memory = self._network.decode(
-            tokens, first_of(self._token_memory, kept), self._heard.memory, bias, first
-        )
+        past = self._token_memory.before(kept)
+        logits, attention, new = self._network.decode(tokens, past, self._heard.memory, bias, first)
+        self._token_memory.write(kept, new)
         self._tokens[kept:] = tokens
-        return (logits + self._vocabulary.suppression).argmax(axis=1).tolist(), attention[
-            :, SLOTS : SLOTS + self._heard.frames
-        ]
+        logits += self._vocabulary.suppression
+        return logits.argmax(axis=1).tolist(), attention[:, SLOTS:]
 
 
 def _count_shared(first: Sequence[int], second: Sequence[int]) -> int:

@@ -37,10 +37,11 @@ def write_silence(network: Network, folder: Path) -> None:
     mel, no_bias = network.mel(samples, padding=0), np.zeros(WINDOW_FRAMES, np.float32)
     memories = network.encode(mel, range(WINDOW_FRAMES), network.no_frames, no_bias)
     for half, memory in zip(("encoder", "decoder"), memories, strict=True):
-        silent = np.stack(memory)[:, :, _FIRST_SILENT:]
-        slots = _cluster(np.moveaxis(silent[::2], 2, 0).reshape(WINDOW_FRAMES - _FIRST_SILENT, -1))
+        silent = [tensor[_FIRST_SILENT:] for tensor in memory]
+        slots = _cluster(np.concatenate(silent[::2], axis=1).reshape(WINDOW_FRAMES - _FIRST_SILENT, -1))
+        merged = [np.tensordot(_means(slots), tensor, 1) for tensor in silent]
         slot_of_frame = np.pad(slots, (_FIRST_SILENT, 0), mode="edge")
-        np.savez(folder / f"{half}-silence.npz", memory=_means(slots) @ silent, slot_of_frame=slot_of_frame)
+        np.savez(folder / f"{half}-silence.npz", memory=merged, slot_of_frame=slot_of_frame)
 
 
 def read_silence(folder: Path, half: str) -> Silence:

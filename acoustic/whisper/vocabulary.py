@@ -10,14 +10,15 @@ from disfl_stream.acoustic.errors import InputError
 from disfl_stream.acoustic.words import split_punctuation
 
 # Whisper tidies speech unevenly. After text like this it writes what was said, which the tagger needs.
+# In unclear sound it borrows a prompt's words, so these say nothing.
 DISFLUENT_PROMPTS = {
-    "en": "Um, I, I think, uh, we, we should.",
+    "en": "Um, the, the... uh, of, of a, uh.",
     "fr": "Euh, le, le... euh, de, de la, euh.",
 }
 CONTEXT_TOKENS = 40
 MOST_KEYTERM_TOKENS = 160
 ENGLISH_ONLY_SIZE = 51_864
-_MOST_TOKENS = 448
+MOST_TOKENS = 448
 
 
 def check_languages(languages: Sequence[str]) -> None:
@@ -80,7 +81,7 @@ class Vocabulary:
         return [*lead, *self.start, self._tokenizer.no_timestamps, *committed]
 
     def room_after(self, context: Sequence[int], committed: Sequence[int]) -> int:
-        return max(_MOST_TOKENS - len(self.prefix(context, committed)), 0)
+        return max(MOST_TOKENS - len(self.prefix(context, committed)), 0)
 
     def starts_word(self, token: int) -> bool:
         return self.decode([token]).startswith(" ") and not self.is_punctuation(token)
