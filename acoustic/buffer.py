@@ -19,6 +19,11 @@ class SpeechBuffer:
         self._audio = NO_SAMPLES
         self._speech: list[bool] = []  # one flag for each frame, from the one that holds `start`
 
+    @property
+    def end(self) -> int:
+        """Where the samples end: past `now`, by the part of a frame that waits."""
+        return self.start + len(self._audio)
+
     def extend(self, samples: Floats) -> Iterator[bool]:
         """Move `now` on frame by frame, saying whether each is speech. A part of a frame waits."""
         self._audio = np.concatenate([self._audio, samples])

@@ -29,14 +29,15 @@ RECENT_WORDS = 64
 @dataclass(frozen=True, slots=True)
 class Pace:
     step_s: Seconds  # speech between passes
+    step_at_pause_s: Seconds  # the same once the voice stops, since a word has just ended
     pause_s: Seconds  # a pause that commits every word
     margin_s: Seconds  # audio that must follow a word before it is committed
     patience_s: Seconds  # uncommitted audio after which two passes need not agree
     cut_at_s: Seconds
 
 
-LIVE = Pace(step_s=0.35, pause_s=0.4, margin_s=0.5, patience_s=4.0, cut_at_s=7.0)
-RECORDED = Pace(step_s=12.0, pause_s=0.5, margin_s=1.5, patience_s=0.0, cut_at_s=0.0)
+LIVE = Pace(step_s=0.35, step_at_pause_s=0.1, pause_s=0.4, margin_s=0.5, patience_s=4.0, cut_at_s=7.0)
+RECORDED = Pace(step_s=12.0, step_at_pause_s=12.0, pause_s=0.5, margin_s=1.5, patience_s=0.0, cut_at_s=0.0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,10 +81,11 @@ class Recogniser:
     @property
     def until_pass_s(self) -> Seconds:
         """How much more audio makes a pass due, if the speech goes on."""
-        is_waiting = self.is_speaking and (
-            self._spoke_at > self._passed_at or self._spoke_at == self.buffer.now
-        )
-        return self._pace.step_s - to_seconds(self.buffer.now - self._passed_at) if is_waiting else math.inf
+        has_paused = self._spoke_at < self.buffer.now
+        if not self.is_speaking or (has_paused and self._spoke_at <= self._passed_at):
+            return math.inf
+        step_s = self._pace.step_at_pause_s if has_paused else self._pace.step_s
+        return step_s - to_seconds(self.buffer.now - self._passed_at)
 
     def feed(self, samples: Floats) -> Iterator[Recognition]:
         buffer, piece = self.buffer, to_samples(MOST_NEW_AUDIO_S)
@@ -161,7 +163,7 @@ class Recogniser:
         committed = [*tokens_of(self._committed[:-1]), *anchor.body] if anchor else []
         budget = min(int(8 + 10 * open_s), vocabulary.room_after(self._context, committed))
         request = Request(
-            audio=buffer.audio(buffer.start, buffer.now),
+            audio=buffer.audio(buffer.start, buffer.now if is_final else buffer.end),
             start=buffer.start,
             context=self._context,
             committed=committed,

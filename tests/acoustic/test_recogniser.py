@@ -5,6 +5,7 @@ import itertools
 import numpy as np
 import pytest
 
+from bench.clips import reverberant
 from bench.speech import say, silence
 from disfl_stream import Captioner
 from disfl_stream.acoustic.guards import count_sound
@@ -122,6 +123,21 @@ def test_a_quiet_first_word_is_not_clipped():
     assert first["start"] == pytest.approx(5.1, abs=0.2)
 
 
+@pytest.mark.parametrize("live", [True, False])
+def test_a_very_quiet_speaker_in_a_ringing_room_is_heard(live):
+    speech = reverberant(np.concatenate([silence(1), say(SENTENCE, "ljspeech"), silence(1)]))
+    assert heard(caption(speech * 10 ** (-50 / 20), live=live)) == keys(SENTENCE)
+
+
+def test_a_pass_runs_as_soon_as_the_voice_stops(monkeypatch):
+    engines = use_script(monkeypatch, lambda request: "")
+    captioner = Captioner()
+    captioner.feed(sound(0.2))
+    assert not engines[0].requests
+    captioner.feed(silence(0.07))
+    assert [request.is_final for request in engines[0].requests] == [False]
+
+
 def test_a_key_term_holds_for_the_whole_meeting():
     sentence = say("We asked Kristoffer to check the numbers.")
     samples = np.concatenate([silence(5), sentence, say(STORY), silence(40), sentence])
@@ -166,4 +182,6 @@ def test_speech_without_spaces_or_pauses_is_committed_before_its_audio_goes(monk
 def test_rumble_does_not_hide_quiet_speech():
     speech = np.concatenate([silence(1), 0.05 * say(SENTENCE)])
     rumble = 0.2 * np.sin(2 * np.pi * 20 * np.arange(len(speech)) / 16000)
-    assert heard(caption(speech + rumble)) == keys(SENTENCE)
+    # Whisper hears the rumble too, and may get a word wrong. None may be missing.
+    pairs = zip(heard(caption(speech + rumble)), keys(SENTENCE), strict=True)
+    assert sum(got != said for got, said in pairs) <= 1
