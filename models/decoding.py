@@ -12,7 +12,9 @@ from disfl_stream.models.roles import REPARANDA, Candidate, Role, Scores, copied
 
 _WEAKEST_SHARE = 0.6  # of the threshold: no word rides along in a span on its neighbours' strength alone
 _SURE = 0.9
-_LEAST_LOOKAHEAD = 2  # words: no model can foresee that a name or a number is about to be taken back
+_USUAL_LOOKAHEAD = 2  # words, at which `safe` holds as it is
+_DOUBT_LEFT = 0.5  # after each further word: a doubt that so many have not cleared is not worth a wait
+_MOST_SAFE = 0.22
 _MARKER_P = 0.6
 _REPAIR_SLACK = 3  # words by which a repair may be longer than its reparandum
 
@@ -24,7 +26,7 @@ class Thresholds:
     remove: float = 0.5
     repetition: float = 0.5  # for words that are all said again, so that little can be lost
     remove_weighty: float = 0.7  # for a negation, number, date or name that the repair does not say again
-    safe: float = 0.007  # below this, a kept word need not wait for more words
+    safe: float = 0.007  # below this, a kept word need not wait for more words than the next two
     safe_in_a_pause: float = 0.1  # once the speaker has stopped, someone may be waiting to answer
 
 
@@ -66,9 +68,8 @@ class _Decoder:
         self._roles: list[list[float]] = scores.roles.tolist()
         self._abandoned: list[float] = scores.roles[:, REPARANDA].sum(axis=1).tolist()
         self._taken = [False] * len(spoken)
-        goes_on = ending == OPEN or (ending != CLOSED and any(entry.trails_off for entry in spoken[-1:]))
-        self._safe_p = thresholds.safe if goes_on else thresholds.safe_in_a_pause
-        self._unsafe_from = len(spoken) - _LEAST_LOOKAHEAD * goes_on
+        trails_off = any(entry.trails_off for entry in spoken[-1:])
+        self._goes_on = ending == OPEN or (ending != CLOSED and trails_off)
         self.tags = [
             Tag(Label.FLUENT, roles[Role.FLUENT] + roles[Role.REPAIR], safe=self._is_safe_to_keep(index))
             for index, roles in enumerate(self._roles)
@@ -151,9 +152,15 @@ class _Decoder:
         return range(start, stop)
 
     def _is_safe_to_keep(self, index: int) -> bool:
+        doubt = self._abandoned[index] + self._roles[index][Role.EDIT]
+        if not self._goes_on and doubt < self._thresholds.safe_in_a_pause:
+            return True
+        # No model can foresee that a name or a number is about to be taken back.
+        ahead = len(self._spoken) - 1 - index
+        if ahead < (_USUAL_LOOKAHEAD if _is_weighty(self._spoken[index]) else 1):
+            return False
         return (
-            index < self._unsafe_from
-            and self._abandoned[index] + self._roles[index][Role.EDIT] < self._safe_p
+            doubt < _MOST_SAFE and doubt * _DOUBT_LEFT ** (ahead - _USUAL_LOOKAHEAD) < self._thresholds.safe
         )
 
     def _mean(self, span: range) -> float:

@@ -96,7 +96,22 @@ def test_lone_punctuation_goes_with_the_word_before_it():
 
 
 def test_a_word_is_safe_only_if_it_is_very_unlikely_to_be_taken_back():
-    assert [tag.safe for tag in decoded("we/c.01 can/c.05 meet today", ending=OPEN)] == [True] + [False] * 3
+    tags = decoded("we/c.01 can/c.05 meet today", ending=OPEN)
+    assert [tag.safe for tag in tags] == [True, False, True, False]
+
+
+def test_a_doubt_counts_for_less_as_more_words_follow_but_a_large_one_stays():
+    def is_safe(first, following):
+        return decoded(first + " then" * following, ending=OPEN)[0].safe
+
+    assert [is_safe("go/c.05", count) for count in range(6)] == [False] * 4 + [True] * 2
+    assert not is_safe("go/c.45", 30)
+
+
+@pytest.mark.parametrize("word", ["Maria", "fifteen", "monday", "never"])
+def test_a_weighty_word_waits_for_two_more_however_fluent_it_seems(word):
+    assert not decoded(f"say {word} then", ending=OPEN)[1].safe
+    assert decoded(f"say {word} then go", ending=OPEN)[1].safe
 
 
 def test_a_pause_makes_words_safe_unless_the_speaker_trails_off():

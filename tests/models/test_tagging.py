@@ -84,6 +84,6 @@ def test_a_word_is_as_likely_a_reparandum_as_all_the_spans_that_cover_it():
     by_span = np.zeros((1, 4, LONGEST_SPAN, len(Role)), np.float32)
     by_span[0, 0, 1, Role.CORRECTION], by_span[0, 1, 0, Role.CORRECTION] = 0.5, 0.25
     by_span[0, 2, 1, Role.CORRECTION] = 1  # runs into the padding
-    (scores,) = read_outputs([Window(["a", "b", "c"], {})], [by_word, by_span])
+    (scores,) = read_outputs([Window(["a", "b", "c"], {})], {"words": by_word, "spans": by_span})
     assert scores.roles[:, Role.CORRECTION].tolist() == [0.5 / 2, 0.75 / 2, 0]
     assert scores.candidates == [Candidate(0.5, 0, 2), Candidate(0.25, 1, 2)]
