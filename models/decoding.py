@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from itertools import groupby, takewhile
 
 from disfl_stream.acoustic.words import Word
-from disfl_stream.models.features import CLOSED, DATE, FRAGMENT, NEGATION, NUMBER, OPEN, Spoken
+from disfl_stream.models.features import CLOSED, FRAGMENT, OPEN, Spoken
 from disfl_stream.models.labels import Kind, Label, Tag
 from disfl_stream.models.lexicon import Lexicon
+from disfl_stream.models.meant import is_weighty, looks_meant
 from disfl_stream.models.roles import REPARANDA, Candidate, Role, Scores, copied_length
 
 _WEAKEST_SHARE = 0.6  # of the threshold: no word rides along in a span on its neighbours' strength alone
+_LIKELY = 0.5
 _SURE = 0.9
 _USUAL_LOOKAHEAD = 2  # words, at which `safe` holds as it is
 _DOUBT_LEFT = 0.5  # after each further word: a doubt that so many have not cleared is not worth a wait
@@ -25,7 +27,7 @@ class Thresholds:
 
     remove: float = 0.5
     repetition: float = 0.5  # for words that are all said again, so that little can be lost
-    remove_weighty: float = 0.7  # for a negation, number, date or name that the repair does not say again
+    remove_weighty: float = 0.7  # with no editing term, where a mistake is costly or likely
     safe: float = 0.007  # below this, a kept word need not wait for more words than the next two
     safe_in_a_pause: float = 0.1  # once the speaker has stopped, someone may be waiting to answer
 
@@ -68,6 +70,7 @@ class _Decoder:
         self._roles: list[list[float]] = scores.roles.tolist()
         self._abandoned: list[float] = scores.roles[:, REPARANDA].sum(axis=1).tolist()
         self._taken = [False] * len(spoken)
+        self._is_punctuated = any(entry.closing for entry in spoken)
         trails_off = any(entry.trails_off for entry in spoken[-1:])
         self._goes_on = ending == OPEN or (ending != CLOSED and trails_off)
         self.tags = [
@@ -94,6 +97,8 @@ class _Decoder:
         for _, start, stop in sorted(candidates, reverse=True):
             if not any(self._taken[start:stop]) and self._is_convincing(range(start, stop)):
                 self._taken[start:stop] = [True] * (stop - start)
+        for run in runs(self._taken):
+            self._taken[run.start : run.stop] = [self._is_whole(run)] * len(run)
         return runs(self._taken)
 
     def mark_disfluency(self, reparandum: range) -> None:
@@ -125,19 +130,30 @@ class _Decoder:
         said = self._spoken[reparandum.start : reparandum.stop]
         edit = self._editing_term(reparandum)
         following = self._spoken[edit.stop : edit.stop + len(said) + _REPAIR_SLACK]
-        if not edit and _looks_meant(said, following, self._lexicon):
+        if looks_meant(said, self._spoken[edit.start : edit.stop], following, self._lexicon):
             return False
         if not following and not all(entry.sort == FRAGMENT for entry in said):
             return False  # nothing replaces it, or not yet
         keys = [entry.key for entry in following]
         if copied_length([entry.key for entry in said], keys):
             threshold = self._thresholds.repetition
-        elif not edit and any(_is_weighty(entry) and entry.key not in keys for entry in said):
+        elif not edit and (
+            any(is_weighty(entry) and entry.key not in keys for entry in said)
+            # Punctuated text is full of parallel clauses: "do not restart it, do not touch it".
+            or (self._is_punctuated and not said[-1].breaks_off)
+        ):
             threshold = self._thresholds.remove_weighty
         else:
             threshold = self._thresholds.remove
         weakest = min(self._abandoned[index] for index in reparandum)
         return self._mean(reparandum) >= threshold and weakest >= _WEAKEST_SHARE * threshold
+
+    def _is_whole(self, reparandum: range) -> bool:
+        """Where the rest of a likely reparandum has to stay, removing a part would garble it."""
+        keys = self._keys[reparandum.start : reparandum.stop]
+        around = [at for at in (reparandum.start - 1, reparandum.stop) if 0 <= at < len(self._keys)]
+        is_copy = copied_length(keys, self._keys[reparandum.stop : reparandum.stop + len(keys)])
+        return bool(is_copy) or all(self._abandoned[at] < _LIKELY for at in around)
 
     def _editing_term(self, reparandum: range) -> range:
         return self._run_from(reparandum.stop, self._mean(reparandum), Role.EDIT, Role.MARKER)
@@ -157,7 +173,7 @@ class _Decoder:
             return True
         # No model can foresee that a name or a number is about to be taken back.
         ahead = len(self._spoken) - 1 - index
-        if ahead < (_USUAL_LOOKAHEAD if _is_weighty(self._spoken[index]) else 1):
+        if ahead < (_USUAL_LOOKAHEAD if is_weighty(self._spoken[index]) else 1):
             return False
         return (
             doubt < _MOST_SAFE and doubt * _DOUBT_LEFT ** (ahead - _USUAL_LOOKAHEAD) < self._thresholds.safe
@@ -179,29 +195,3 @@ def runs(flags: Sequence[bool]) -> list[range]:
             found.append(range(start, stop))
         start = stop
     return found
-
-
-def _looks_meant(said: Sequence[Spoken], following: Sequence[Spoken], lexicon: Lexicon) -> bool:
-    """Shapes that stay, whatever a model says, unless an editing term takes them back."""
-    last, keys = said[-1], [entry.key for entry in following]
-    # A drawn-out word sounds like a filled pause too, so only a written filler counts here.
-    hesitates = last.filler_after and not any(entry.word.after_filled_pause for entry in following[:1])
-    if _is_numeric(last):
-        # Numbers and codes come in lists and with repeats. Only a hesitation can mark a wrong one.
-        if all(map(_is_numeric, said)):
-            return not hesitates or keys[:1] == [said[0].key]
-        if not hesitates and last.key not in keys:
-            return True
-    if last.key in lexicon.meant_twice and {entry.key for entry in (*said, *following[:1])} == {last.key}:
-        return not hesitates
-    is_said_twice = [entry.key for entry in said] == keys[: len(said)]
-    return is_said_twice and last.ends_sentence and following[len(said) - 1].ends_sentence
-
-
-def _is_numeric(entry: Spoken) -> bool:
-    return entry.sort == NUMBER or any(map(str.isdigit, entry.key))
-
-
-def _is_weighty(entry: Spoken) -> bool:
-    is_name = entry.word.text[:1].isupper() and len(entry.key.partition("'")[0]) > 3
-    return is_name or entry.sort in (NUMBER, NEGATION, DATE)

@@ -61,7 +61,11 @@ class Spoken:
     @property
     def trails_off(self) -> bool:
         """Whether a speaker who stops here seems to have more to say."""
-        return self.filler_after or self.closing.endswith((",", "...", "…", "-", "—"))
+        return self.breaks_off or self.closing.endswith(",")
+
+    @property
+    def breaks_off(self) -> bool:
+        return self.filler_after or self.sort == FRAGMENT or self.closing.endswith(("...", "…", "-", "—"))
 
 
 @dataclass(frozen=True, slots=True)

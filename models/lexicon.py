@@ -16,6 +16,8 @@ class Lexicon:
     after_no_filler: frozenset[str] = frozenset()  # "uh huh" is an answer, however it is spaced
     markers: frozenset[tuple[str, ...]] = frozenset()
     meant_twice: frozenset[str] = frozenset()  # said twice without a hesitation, these are no stutter
+    # A word, and after it what would be an editing term if it did not go on from that word: "to wait".
+    plain_sense: re.Pattern[str] = re.compile(r"(?!)")
     negation: re.Pattern[str] = re.compile(r"(?!)")
     number: re.Pattern[str] = re.compile(r"\W?\d.*")
     date: re.Pattern[str] = re.compile(r"(?!)")
@@ -49,6 +51,17 @@ ENGLISH = Lexicon(
     meant_twice=word_set(
         """yeah yes yep no nope okay ok right alright sure oh ah mm hmm mm-hmm uh-huh very really much many
         long big far way blah bla bye ha had etc etcetera sorry thanks please"""
+    ),
+    plain_sense=re.compile(
+        r"""((am|are|\w+'(m|re)|be|so|very|really|truly|terribly|feel|felt|say|said)
+                \ ((so|very|really|truly|terribly)\ )?sorry
+            |(to|please|let's|will|would|can|could|must|should|may|might|\w+'(ll|d)|cannot|\w+n't)
+                \ (wait|hold|hang|excuse|pardon|forgive)
+            |(say|says|said|saying|answered|voted|means|or)\ no
+            |what\ i\ meant?
+            |(would|\w+'d)\ rather
+        )\b""",
+        re.VERBOSE,
     ),
     negation=re.compile(r"no|not|never|none|nothing|nobody|neither|nor|without|cannot|\w+n't"),
     number=re.compile(

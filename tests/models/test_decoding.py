@@ -45,7 +45,7 @@ def test_a_repetition_is_known_by_its_words_and_a_restart_has_no_repair():
 
 
 def test_of_two_overlapping_spans_the_likelier_is_taken():
-    text = "in/c.6 the/c.9 on/c.6 a table"
+    text = "in/c.4 the/c.9 on/c.4 a table"
     assert labels(text, [Candidate(0.6, 0, 2), Candidate(0.3, 1, 3)]).split()[:3] == ["reparandum"] * 2 + [
         "repair"
     ]
@@ -80,6 +80,48 @@ def test_a_list_of_numbered_things_stays():
 def test_a_sentence_said_twice_stays_but_a_stop_at_a_hesitation_means_nothing():
     assert "reparandum" not in labels("Well/c1 done./c1 Well done.")
     assert labels("We/c1 need./c1 We need more.").startswith("reparandum reparandum")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Good/c1 point./c1 Good question.",
+        "Who/c1 is/c1 it/c1 for?/c1 Who is paying?",
+        "I need two./c1 No/e1 one else came.",
+        "if you'll/c1 excuse/e1 me/e1 I'll go",
+        "we/c1 are/c1 so sorry, we are closed",
+        "we/c1 have/c1 to/c1 wait,/e1 we have to know",
+        "she/c1 said/c1 no,/e1 she said it twice",
+    ],
+)
+def test_a_whole_clause_stays_unless_something_takes_it_back(text):
+    assert set(labels(text).split()) == {"fluent"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Monday./c1 No,/e1 Tuesday.",
+        "Monday./c1 I/e1 mean/e1 Tuesday.",
+        "Monday./c1 Uh, Tuesday.",
+        "to,/c1 wait,/e1 from Rome",
+        "said/c1 uh no/e1 wrote it",
+    ],
+)
+def test_a_mark_or_a_hesitation_makes_it_a_correction(text):
+    assert labels(text).startswith("reparandum")
+
+
+def test_no_part_goes_of_a_reparandum_that_stays():
+    candidates = [Candidate(0.6, 0, 4), Candidate(0.3, 0, 3)]
+    assert "reparandum" not in labels("Who/c1 is/c1 it/c1 for?/c1 Who is paying?", candidates)
+
+
+def test_in_punctuated_text_a_correction_without_a_cue_needs_more_certainty():
+    assert labels("do/c.6 stop/c.6 do go").startswith("reparandum")
+    assert labels("do/c.6 stop,/c.6 do go.").startswith("fluent")
+    for cued in ("do/c.6 stop—/c.6 do go.", "do/c.6 stop,/c.6 um, do go.", "do/c.8 stop,/c.8 do go."):
+        assert labels(cued).startswith("reparandum")
 
 
 def test_a_word_that_is_often_meant_twice_goes_only_after_a_hesitation():

@@ -64,6 +64,21 @@ def test_false_starts_and_corrections_go(text, expected):
     assert clean(text, "light") == text.replace(" uh,", "")
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "If you'll excuse me, I'll take this call.",
+        "We are sorry, we are closed today.",
+        "I asked for two. No one answered.",
+        "Three weeks. Four weeks. It depends.",
+        "Do not restart it, do not touch it.",
+        "Can you hear me, can you see my screen?",
+    ],
+)
+def test_a_clause_like_the_next_one_stays(text):
+    assert clean(text) == text
+
+
 @pytest.mark.parametrize("tagger", TAGGERS)
 def test_the_levels(tagger):
     text = "um so I I think it's, you know, fine"
