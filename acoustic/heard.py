@@ -12,6 +12,7 @@ from disfl_stream.acoustic.whisper.vocabulary import Vocabulary
 from disfl_stream.acoustic.words import Word
 
 _STRAY_HYPHEN = re.compile(r"^-+(?!\d)")
+_BROKEN_CHARACTER = "\ufffd"  # Tokens are bytes, and can stop inside a character.
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +35,8 @@ def spell(
 ) -> Heard:
     spelling = _STRAY_HYPHEN.sub("", vocabulary.decode(body).strip())
     text = spelling + vocabulary.decode(punctuation).replace(" ", "")
-    return Heard("".join(filter(str.isprintable, text)), body, punctuation, start, end)
+    shown = "".join(filter(str.isprintable, text)).replace(_BROKEN_CHARACTER, "")
+    return Heard(shown, body, punctuation, start, end)
 
 
 def read_words(

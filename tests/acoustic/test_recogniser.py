@@ -9,6 +9,7 @@ from bench.clips import reverberant
 from bench.speech import say, silence
 from disfl_stream import Captioner
 from disfl_stream.acoustic.guards import count_sound
+from disfl_stream.acoustic.heard import spell
 from disfl_stream.acoustic.whisper.loading import load_engine
 from disfl_stream.acoustic.whisper.vocabulary import DISFLUENT_PROMPTS
 from disfl_stream.acoustic.words import Word
@@ -143,6 +144,12 @@ def test_a_key_term_holds_for_the_whole_meeting():
     samples = np.concatenate([silence(5), sentence, say(STORY), silence(40), sentence])
     assert "Kristoffer" not in final_text(caption(sentence))
     assert final_text(caption(samples, piece=8000, keyterms=["Kristoffer"])).count("Kristoffer") == 2
+
+
+def test_half_of_a_character_is_not_shown():
+    _, vocabulary = load_engine("auto", ["en"])
+    tokens = tuple(vocabulary.encode("ok語"))
+    assert [spell(vocabulary, part, (), 0, 1).text for part in (tokens, tokens[:-1])] == ["ok語", "ok"]
 
 
 def spoken(text, each_s=0.3):
