@@ -6,12 +6,14 @@ from typing import Any
 
 from bench.reporting import print_measures
 from bench.tagging.workplace import measure_workplace
+from bench.tagging.written import measure_parser
 from disfl_stream.models.labels import Kind, Tagger
-from disfl_stream.models.loading import load_tagger
+from disfl_stream.models.loading import WEIGHTS, load_tagger
+from disfl_stream.models.parsing import PARSER_FOLDER
 from disfl_stream.models.training.corpora.duel import read_duel
 from disfl_stream.models.training.corpora.parisstories import read_parisstories
 from disfl_stream.models.training.corpora.rhapsodie import read_rhapsodie
-from disfl_stream.models.training.french_recipe import fluent_sentences
+from disfl_stream.models.training.french_recipe import fluent_sentences, read_treebanks
 from disfl_stream.models.training.scoring import evaluate
 from disfl_stream.models.training.transcripts import Transcript, bare, fluent
 
@@ -34,6 +36,10 @@ def measure(data: Path) -> dict[str, Any]:
         "fluent_bare": _wrong_removals(tagger, [bare(sentence) for sentence in sentences]),
         "workplace": measure_workplace(tagger, is_bare=False, language="fr"),
         "workplace_bare": measure_workplace(tagger, is_bare=True, language="fr"),
+        "rhapsodie_tune": _on_bare_words(
+            tagger, [side.tokens for side in read_rhapsodie(data / "rhapsodie", "tune")]
+        ),
+        "parser": measure_parser(WEIGHTS / "fr" / PARSER_FOLDER, read_treebanks(data, "test")),
     }
 
 

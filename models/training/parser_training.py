@@ -15,6 +15,7 @@ from disfl_stream.models.training.corpora.treebank import Sentence
 
 _WINDOW_WORDS = (8, 40)
 _BATCH_WINDOWS = 32
+_FEW_WORDS = 5000
 _LEARNING_RATE = 0.003
 _MODEL = {
     "@architectures": "spacy.TransitionBasedParser.v2",
@@ -53,7 +54,9 @@ def train_parser(
     fix_random_seed(seed)
     rng = random.Random(seed)
     nlp = spacy.blank("xx")
-    nlp.add_pipe("parser", config={"model": _MODEL})
+    # spaCy drops rare moves, and fails on a treebank so small that all are rare.
+    is_tiny = sum(len(sentence) for document in documents for sentence in document) < _FEW_WORDS
+    nlp.add_pipe("parser", config={"model": _MODEL} | ({"min_action_freq": 1} if is_tiny else {}))
     optimizer = nlp.initialize(lambda: _examples(nlp, documents, rng))
     for epoch in range(epochs):
         examples = _examples(nlp, documents, rng)

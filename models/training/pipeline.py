@@ -17,13 +17,14 @@ from disfl_stream.models.parsing import PARSER_FOLDER, Parser
 from disfl_stream.models.training import crf_training, french_recipe
 from disfl_stream.models.training.corpora.ami import Meeting, read_ami, speakers
 from disfl_stream.models.training.corpora.brackets import read_brackets
+from disfl_stream.models.training.corpora.rhapsodie import read_rhapsodie
 from disfl_stream.models.training.corpora.treebank import read_conllu
 from disfl_stream.models.training.recipe import CREDITS, Recipe
 from disfl_stream.models.training.sampling import TEXT_VIEWS, Source, examples
 from disfl_stream.models.training.scoring import evaluate
 from disfl_stream.models.training.self_labelling import self_label
 from disfl_stream.models.training.settings import Architecture, Schedule
-from disfl_stream.models.training.transcripts import bare
+from disfl_stream.models.training.transcripts import Transcript, bare
 
 _OWN_TEXT_SHARE = 30  # beside about 100 for the default corpora
 _PARSER_EPOCHS = 8
@@ -67,14 +68,22 @@ def train(job: Job, report: Report) -> Description | None:
         data=[CREDITS[name] for name in job.corpora] + [path.name for path in job.texts],
     )
     description.save(job.output)
-    if job.data is not None and "ami" in job.corpora:
+    if tuning := _tuning_splits(job):
         report("Scoring", 0, 1, None)
-        tuning = [bare(speaker) for speaker in speakers(read_ami(job.data / "ami", "tune"))]
-        description = replace(
-            description, scores={"ami_tune": evaluate(load_folder(job.output), tuning).summary()}
-        )
+        tagger = load_folder(job.output)
+        scores = {name: evaluate(tagger, list(map(bare, split))).summary() for name, split in tuning.items()}
+        description = replace(description, scores=scores)
         description.save(job.output)
     return description
+
+
+def _tuning_splits(job: Job) -> dict[str, list[Transcript]]:
+    splits = {}
+    if job.data is not None and "ami" in job.corpora:
+        splits["ami_tune"] = speakers(read_ami(job.data / "ami", "tune"))
+    if job.data is not None and "rhapsodie" in job.corpora:
+        splits["rhapsodie_tune"] = [side.tokens for side in read_rhapsodie(job.data / "rhapsodie", "tune")]
+    return splits
 
 
 def _sources(job: Job, report: Report) -> list[Source]:
@@ -111,7 +120,8 @@ def _train_network(job: Job, sources: list[Source], report: Report) -> None:
 
     parser = None
     if job.architecture.gcn:
-        folder = job.parser or WEIGHTS / job.language / "span-gcn" / PARSER_FOLDER
+        shipped = WEIGHTS / job.language  # a parser is in its span-gcn's folder, if the language has one
+        folder = job.parser or next(shipped.glob(f"span-gcn/{PARSER_FOLDER}"), shipped / PARSER_FOLDER)
         if not folder.is_dir():
             raise InputError(f"No parser in {folder}: train one with --model parser, or use --no-gcn.")
         parser = Parser(folder)

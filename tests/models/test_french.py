@@ -6,7 +6,7 @@ import pytest
 from bench.tagging.workplace import measure_workplace
 from disfl_stream import WordCaptioner, clean
 from disfl_stream.acoustic.words import Word
-from disfl_stream.models.features import CLOSED, GROUPS, describe, spoken_words
+from disfl_stream.models.features import CLOSED, SIZES, describe, spoken_words
 from disfl_stream.models.french import parts
 from disfl_stream.models.lexicon import FRENCH
 from disfl_stream.models.loading import load_tagger
@@ -24,6 +24,8 @@ SPACE = "\N{NO-BREAK SPACE}"
     ("said", "meant"),
     [
         ("Euh, je je voudrais un café.", "Je voudrais un café."),
+        ("Parce que je je je je savais pas.", "Parce que je savais pas."),
+        ("Je voudrais, je voudrais un café.", "Je voudrais un café."),
         ("Je j'ai perdu la la clé.", "J'ai perdu la clé."),
         ("l' l'école est fermée", "l'école est fermée"),
         ("Un vol pour Boston, euh, je veux dire pour Denver.", "Un vol pour Denver."),
@@ -41,6 +43,8 @@ def test_disfluencies_go(said, meant):
     [
         "Nous nous levons tôt.",
         "vous vous trompez",
+        "On a gagné, on a gagné !",
+        "Oh la la, quel travail.",
         "Elle est très, très contente !",
         "Il a eu un accident ; il est enfin rentré.",
         "Il m'a dit non, il ne viendra pas.",
@@ -139,6 +143,7 @@ def test_generated_disfluencies_leave_the_sentence_and_give_features_in_range():
         assert [key for key in kept if not FRENCH.filler.fullmatch(key)] == [
             key for text in sentence if (key := Word(text).key)
         ]
-        window = describe(spoken_words([token.word() for token in tokens], FRENCH), CLOSED, ["french"])
-        assert all(max(window.features[name]) < size for name, size in GROUPS["french"].items())
+        spoken = spoken_words([token.word() for token in tokens], FRENCH)
+        window = describe(spoken, CLOSED, ["french", "french_repeats"])
+        assert all(max(values) < SIZES[name] for name, values in window.features.items())
     assert roles == set(Role)

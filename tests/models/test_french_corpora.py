@@ -9,11 +9,14 @@ from disfl_stream import clean
 from disfl_stream.acoustic.errors import InputError
 from disfl_stream.cli.train import main
 from disfl_stream.models.lexicon import FRENCH
+from disfl_stream.models.loading import WEIGHTS
+from disfl_stream.models.parsing import PARSER_FOLDER, Parser
 from disfl_stream.models.roles import Role
 from disfl_stream.models.training.corpora.brackets import parse_brackets
 from disfl_stream.models.training.corpora.duel import read_duel
 from disfl_stream.models.training.corpora.rhapsodie import read_rhapsodie
 from disfl_stream.models.training.corpora.spoken_treebank import read_utterances
+from disfl_stream.models.training.french_recipe import read_treebanks
 
 # Id, form, part of speech, head and relation.
 SENTENCE = """1 j' PRON 2 nsubj|2 ai VERB 7 reparandum|3 , PUNCT 2 punct|4 euh INTJ 7 discourse
@@ -95,6 +98,19 @@ def test_one_command_trains_a_french_tagger(data):
     options = ["--language", "fr", "--model", "crf", "--words", "3000"]
     assert main([*options, "--data", str(data), "--output", str(data / "tagger")]) == 0
     assert clean("j'ai euh j'ai du pain", tagger=str(data / "tagger")) == "j'ai du pain"
+
+
+def test_the_parser_learns_from_french_trees_without_their_fillers(data):
+    documents = read_treebanks(data, "train")
+    assert [word.text for word in documents[0][0] if word.text][:3] == ["j'ai", ",", ","]
+    assert len(documents) == 3
+    options = ["--language", "fr", "--model", "parser", "--data", str(data)]
+    assert main([*options, "--output", str(data / "parser")]) == 0
+
+
+def test_the_shipped_french_parser_attaches_bare_words():
+    (tree,) = Parser(WEIGHTS / "fr" / PARSER_FOLDER).parse([["on", "prend", "le", "train"]])
+    assert tree.heads == [1, 1, 3, 1]
 
 
 def test_french_fillers_are_no_recognition_errors():
