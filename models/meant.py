@@ -18,9 +18,9 @@ def looks_meant(
             return True
     if not edit:
         return _is_listed_or_repeated(said, following, lexicon)
-    # A lone word that runs on from a full stop is the start of a sentence: "Two. No one else came."
-    runs_on = len(edit) == 1 and not (edit[0].closing or edit[0].filler_before or edit[0].filler_after)
-    return last.ends_sentence and runs_on
+    # A negation that runs on from a full stop is part of the next sentence: "Two. No one else came."
+    runs_on = not (edit[0].closing or edit[0].filler_before or edit[0].filler_after)
+    return last.ends_sentence and runs_on and [entry.sort for entry in edit] == [NEGATION]
 
 
 def is_weighty(entry: Spoken) -> bool:
@@ -45,7 +45,7 @@ def _is_listed_or_repeated(said: Sequence[Spoken], following: Sequence[Spoken], 
     # A recogniser puts full stops at hesitations too, but then the words are mostly said again, and go on.
     if length := copied_length([entry.key for entry in said], keys):
         return following[length - 1].ends_sentence
-    return not hesitates
+    return not hesitates and any(entry.key not in keys for entry in said)
 
 
 def _is_numeric(entry: Spoken) -> bool:

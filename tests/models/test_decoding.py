@@ -103,12 +103,14 @@ def test_a_whole_clause_stays_unless_something_takes_it_back(text):
     [
         "Monday./c1 No,/e1 Tuesday.",
         "Monday./c1 I/e1 mean/e1 Tuesday.",
+        "Monday./c1 Sorry/e1 Tuesday.",
         "Monday./c1 Uh, Tuesday.",
+        "We've/c1 got./c1 We've only got two.",
         "to,/c1 wait,/e1 from Rome",
         "said/c1 uh no/e1 wrote it",
     ],
 )
-def test_a_mark_or_a_hesitation_makes_it_a_correction(text):
+def test_a_cue_or_words_said_again_make_it_a_correction(text):
     assert labels(text).startswith("reparandum")
 
 
