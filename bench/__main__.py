@@ -9,9 +9,9 @@ from pathlib import Path
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command does, and before numpy loads
 
-from bench import commands, dutrey, french_prosody, live, load, recognition, tagging
+from bench import commands, dutrey, french_prosody, interfaces, live, load, peer, recognition, tagging
 from bench import french as french_tagging
-from bench.clips import CLEAR, TIMED, load_clips
+from bench.clips import CLEAR, TIMED, TUNING, load_clips
 from bench.plot import draw_delays
 from bench.reporting import RESULTS, save_figures
 from bench.scoring import Figures
@@ -29,12 +29,16 @@ def main() -> None:
     if not clips:
         parser.error(f"{options.clips} holds no clip with a reference")
 
+    tuning = load_clips(options.clips, TUNING) or clips[:1]
     french = [clip for folder in options.clips.glob("fr*cid") for clip in load_clips(folder)]
 
     parts: dict[str, Callable[[], Figures]] = {
         "live": lambda: {"disfl-stream base.en": live.measure_ours(clips, "base.en")},
         "peer": lambda: {
             f"WhisperLiveKit {model}": live.measure_peer(clips, model) for model in ("base.en", "tiny.en")
+        },
+        "peer-settings": lambda: {
+            each or "default": live.measure_peer(tuning, "base.en", each) for each in peer.TRIED_OPTIONS
         },
         "accuracy": lambda: recognition.measure_accuracy(clips, "base.en"),
         "sizes": lambda: recognition.measure_sizes(clips, ("tiny.en", "base.en", "small")),
@@ -44,7 +48,8 @@ def main() -> None:
         "french-prosody": lambda: french_prosody.measure(french),
         "fluent": lambda: recognition.measure_fluent(load_clips(options.clips, ("libri", "lj_")) or clips),
         "workplace": recognition.measure_workplace,
-        "commands": lambda: commands.measure_commands(clips),
+        "commands": lambda: commands.measure_commands(clips, french),
+        "interfaces": lambda: interfaces.measure_interfaces(clips),
         "speakers": lambda: load.measure_speakers(clips, (4 * CORES, 10 * CORES), 25),
         "overload": lambda: load.measure_speakers(clips, (30 * CORES,), 300),
         "viewers": lambda: load.measure_viewers(clips),

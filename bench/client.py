@@ -40,6 +40,21 @@ class Ours:
         return message["type"] in ("end", "error")
 
 
+class Deepgram:
+    """Its final results are settled, and an interim one replaces all that follows them."""
+
+    goodbye: str | bytes = '{"type":"CloseStream"}'
+
+    def read(self, message: dict[str, Any], now: float, timeline: Timeline) -> bool:
+        if message["type"] == "Results":
+            words, settled = (
+                message["channel"]["alternatives"][0]["transcript"].split(),
+                len(timeline.settled_at),
+            )
+            timeline.update(now, settled, words, settled + len(words) * message["is_final"])
+        return message["type"] == "Metadata"
+
+
 async def stream(url: str, samples: Floats, dialect: Dialect, speed: float = 1.0) -> Timeline:
     """Each frame is sent when its last sample has been spoken."""
     timeline, data = Timeline(), to_pcm(np.concatenate([samples, silence(TAIL_S)]))

@@ -16,6 +16,7 @@ from disfl_stream.inputs.media import Media
 
 CLEAR = ("EN2001e", "EN2003a", "ES2003a", "acoustic_corpus", "cold_corpus")
 TIMED = (*CLEAR, "EN2001a", "EN2002a", "EN2006", "ES2011a")
+TUNING = ("EN2001a", "ES2011a")
 OFFSETS_S = (0.0, 0.1, 0.2)
 
 

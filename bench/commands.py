@@ -15,22 +15,25 @@ from bench.scoring import Figures, errors
 from bench.speech import save
 
 
-def measure_commands(clips: Sequence[Clip]) -> Figures:
+def measure_commands(clips: Sequence[Clip], french: Sequence[Clip]) -> Figures:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         figures: Figures = {"help_s": median(timed_run("--help")[0] for _ in range(5))}
-        for count in (12, 10_000, 100_000):
+        for count in (12, 100_000, 1_000_000):
             words = list(islice(cycle(word.text for clip in clips for word in clip.words), count))
             path = folder / f"{count}.txt"
             path.write_text("".join(" ".join(words[at : at + 40]) + ".\n" for at in range(0, count, 40)))
             figures[f"text of {count} words"] = _named(timed_run("--text", path))
-        for seconds, rate in ((5, 16_000), (30, 8_000), (30, 48_000), (30, 16_000)):
-            path = save(folder / "short.wav", meeting(clips, seconds).samples, sample_rate=rate)
+        for seconds, rate in ((5, 16_000), (30, 8_000), (30, 48_000), (3600, 16_000)):
+            path = save(folder / "talk.wav", meeting(clips, seconds).samples, sample_rate=rate)
             figures[f"audio of {seconds} s at {rate} Hz"] = _named(timed_run(path))
+        if french:
+            path = save(folder / "talk.wav", meeting(french, 30).samples)
+            figures["audio of 30 s in French"] = _named(timed_run(path, "--language", "fr"))
         return figures | _long_file(clips, folder)
 
 
-def _long_file(clips: Sequence[Clip], folder: Path, seconds: int = 300) -> Figures:
+def _long_file(clips: Sequence[Clip], folder: Path, seconds: int = 360) -> Figures:
     talk, output = meeting(clips, seconds), folder / "long.txt"
     ours = _named(
         timed_run(save(folder / "long.wav", talk.samples), "--level", "verbatim", "--output", output)

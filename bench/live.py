@@ -40,8 +40,8 @@ def measure_ours(clips: Sequence[Clip], model: str, language: str = "en") -> Fig
         }
 
 
-def measure_peer(clips: Sequence[Clip], model: str) -> Figures:
-    with served(peer.command(model), peer.HEALTH) as (server, start_s):
+def measure_peer(clips: Sequence[Clip], model: str, options: str = peer.BEST_OPTIONS) -> Figures:
+    with served(peer.command(model, options), peer.HEALTH) as (server, start_s):
         figures, _ = _measure(server, f"ws://127.0.0.1:{server.port}/asr", clips, peer.WhisperLiveKit())
         return figures | {"start_s": start_s}
 

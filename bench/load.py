@@ -5,7 +5,9 @@ import json
 import math
 import time
 from collections.abc import Sequence
+from http.client import HTTPResponse
 from itertools import cycle, islice
+from socket import SO_RCVBUF, SOL_SOCKET, create_connection
 
 import numpy as np
 from websockets.asyncio.client import ClientConnection, connect
@@ -15,10 +17,12 @@ from bench.clips import Clip, Said
 from bench.processes import COMMAND, Measured, served
 from bench.scoring import Figures, Timeline, delays, errors, spread
 from disfl_stream.acoustic.samples import to_samples
+from disfl_stream.server.app import REQUEST_TIMEOUT_S
 
 SERVE = [*COMMAND, "--serve"]
 VIEWERS = 200
 WORDS_PER_S = 2.5
+_DOWNLOAD_PIECES = 100
 
 
 def meeting(clips: Sequence[Clip], seconds: float, first: int = 0) -> Clip:
@@ -120,7 +124,7 @@ def measure_long_speech(clips: Sequence[Clip], minutes: float = 60) -> Figures:
             stream(f"ws://127.0.0.1:{server.port}/rooms/long/audio", talk.samples, Marking(), math.inf)
         )
         edits, words = errors(talk.text(), " ".join(timeline.words))
-        is_whole = server.get("/rooms/long/transcript.txt")[1].decode().split() == timeline.caption.split()
+        is_whole = _download_slowly(server).split() == timeline.caption.split()
     return _growth(marks) | {
         "word_error_rate": round(100 * edits / words, 1),
         "transcript_is_whole": is_whole,
@@ -156,8 +160,22 @@ async def _dictate(server: Measured, texts: Sequence[str], count: int) -> Figure
             if len(timeline.settled_at) >= count * (len(marks) + 1) / 60:
                 marks.append((server.cpu_s, server.memory_mb))
         await sending
-    is_whole = server.get("/rooms/long/transcript.txt")[1].decode().split() == timeline.caption.split()
+    is_whole = _download_slowly(server).split() == timeline.caption.split()
     return _growth(marks) | {"transcript_is_whole": is_whole and len(timeline.words) == count}
+
+
+def _download_slowly(server: Measured) -> str:
+    """The long room's transcript, through a small buffer, over longer than the server waits for a request."""
+    with create_connection(("127.0.0.1", server.port)) as client:
+        client.setsockopt(SOL_SOCKET, SO_RCVBUF, 1 << 14)
+        client.sendall(b"GET /rooms/long/transcript.txt HTTP/1.1\r\nHost: localhost\r\n\r\n")
+        response = HTTPResponse(client)
+        response.begin()
+        pieces, size = [], response.length // _DOWNLOAD_PIECES + 1
+        while piece := response.read(size):
+            pieces.append(piece)
+            time.sleep(2 * REQUEST_TIMEOUT_S / _DOWNLOAD_PIECES)
+    return b"".join(pieces).decode()
 
 
 def _growth(marks: Sequence[tuple[float, float]]) -> Figures:

@@ -14,6 +14,13 @@ from disfl_stream.acoustic.whisper.loading import ctranslate2_folder
 
 VERSION = "0.2.26"
 HEALTH = "/health"
+TRIED_OPTIONS = (
+    "",
+    "--frame-threshold 10",
+    "--frame-threshold 10 --audio-max-len 8",
+    "--backend-policy localagreement",
+)
+BEST_OPTIONS = TRIED_OPTIONS[0]
 _NEEDS = ("fastapi", "uvicorn", "tiktoken", "python-multipart")
 
 
@@ -30,7 +37,7 @@ class WhisperLiveKit:
         return message.get("type") == "ready_to_stop"
 
 
-def command(model: str) -> list[object]:
+def command(model: str, options: str) -> list[object]:
     folder = cache_folder() / f"whisperlivekit-{VERSION}"
     python = _install(folder)
     checkpoint = find_checkpoint(model)
@@ -47,6 +54,7 @@ def command(model: str) -> list[object]:
         *("--warmup-file", warm_up, "--model", model, "--backend", "faster-whisper"),
         *("--encoder-model-path", ctranslate2_folder(checkpoint), "--decoder-model-path", decoder),
         f"--custom-alignment-heads={heads}",
+        *options.split(),
     ]
 
 

@@ -32,6 +32,9 @@ def measure(data: Path, taggers: Sequence[str] = SHIPPED) -> dict[str, Any]:
     calls = [bare(side) for side in read_switchboard(data, "test")]
     apart = speakers(meetings)
     untimed = [[token._replace(start=None, end=None) for token in speaker] for speaker in apart]
+    punctuated = [
+        [token for token in speaker if bare([token])] for speaker in speakers(read_ami(data / "ami", "test"))
+    ]
     results: dict[str, Any] = {
         "parser": measure_parser(WEIGHTS / "en" / "span-gcn" / PARSER_FOLDER, documents)
     }
@@ -40,6 +43,7 @@ def measure(data: Path, taggers: Sequence[str] = SHIPPED) -> dict[str, Any]:
         results[choice] = {
             "ami": _in_detail(tagger, apart),
             "ami_without_times": evaluate(tagger, untimed).summary(),
+            "ami_punctuated": evaluate(tagger, punctuated).summary(),
             "ami_interleaved": evaluate(tagger, [interleave(meeting) for meeting in meetings]).summary(),
             "ami_settled": measure_replay(apart, tagger),
             "switchboard": _in_detail(tagger, calls),
