@@ -1,5 +1,7 @@
 """Voice activity: Silero's network, with its state kept for one stream."""
 
+from collections import deque
+
 import numpy as np
 from faster_whisper.vad import get_vad_model
 
@@ -12,8 +14,10 @@ _STOPS_AT = 0.28
 _LOWEST_HZ = 150
 _TAPS = 256
 _USUAL_PEAK = 0.4
-_MOST_GAIN = 16.0
-_PEAK_KEPT = 0.997  # from one frame to the next: under 1 dB is forgotten in a second
+_USUAL_FLOOR = 0.0004  # the peaks of a quiet room's own noise
+_FLOOR_SHARE = 0.05
+_RECENT_FRAMES = 256
+_LEAST_SOUND = 1e-6  # Digital silence says nothing of the room.
 
 
 def _high_pass() -> Floats:
@@ -31,15 +35,16 @@ class VoiceDetector:
         self._state = {name: np.zeros((1, 1, 128), np.float32) for name in "hc"}
         self._context: Floats = np.zeros(_CONTEXT + _TAPS - 1, np.float32)
         self._speaking = False
-        self._peak = 0.0
+        self._peaks: deque[float] = deque(maxlen=_RECENT_FRAMES)
 
     def detect(self, samples: Floats) -> list[bool]:
         """Whether each frame is speech. `samples` holds whole frames."""
         joined = np.concatenate([self._context, samples])
         self._context = joined[-len(self._context) :]
         frames = frames_of(np.convolve(joined, _HIGH_PASS, "valid"), _CONTEXT + FRAME, FRAME)
+        gains = np.array([[self._gain(peak)] for peak in np.abs(frames).max(axis=1).tolist()], np.float32)
         chances, self._state["h"], self._state["c"] = self._session.run(
-            None, {"input": frames * self._gains(frames)[:, None], **self._state}
+            None, {"input": frames * gains, **self._state}
         )
         speech = []
         for chance in chances.ravel().tolist():
@@ -47,10 +52,13 @@ class VoiceDetector:
             speech.append(self._speaking)
         return speech
 
-    def _gains(self, frames: Floats) -> Floats:
-        """Silero misses most of a quiet speaker, so it hears the recent peak raised to a usual level."""
-        peaks = np.abs(frames).max(axis=1)
-        for index, peak in enumerate(peaks.tolist()):
-            peaks[index] = self._peak = max(peak, self._peak * _PEAK_KEPT)
-        gains: Floats = _USUAL_PEAK / peaks.clip(_USUAL_PEAK / _MOST_GAIN, _USUAL_PEAK)
-        return gains
+    def _gain(self, peak: float) -> float:
+        """Silero misses most speech from a microphone that is turned down.
+
+        Its noise is low too, which tells it from voices far from a good one. Those only give nonsense.
+        """
+        if peak < _LEAST_SOUND:
+            return 1.0
+        self._peaks.append(peak)
+        peaks = sorted(self._peaks)
+        return max(min(_USUAL_PEAK / peaks[-1], _USUAL_FLOOR / peaks[int(_FLOOR_SHARE * len(peaks))]), 1.0)

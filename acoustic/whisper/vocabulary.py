@@ -12,7 +12,7 @@ from disfl_stream.acoustic.words import split_punctuation
 # Whisper tidies speech unevenly. After text like this it writes what was said, which the tagger needs.
 # In unclear sound it borrows a prompt's words, so these say nothing.
 DISFLUENT_PROMPTS = {
-    "en": "Um, the, the... uh, of, of a, uh.",
+    "en": "Um, the, the, uh, of, of a, uh.",
     "fr": "Euh, le, le... euh, de, de la, euh.",
 }
 CONTEXT_TOKENS = 40

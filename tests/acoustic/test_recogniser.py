@@ -8,6 +8,7 @@ import pytest
 from bench.clips import reverberant
 from bench.speech import say, silence
 from disfl_stream import Captioner
+from disfl_stream.acoustic.buffer import SpeechBuffer
 from disfl_stream.acoustic.guards import count_sound
 from disfl_stream.acoustic.heard import spell
 from disfl_stream.acoustic.whisper.loading import load_engine
@@ -192,3 +193,11 @@ def test_rumble_does_not_hide_quiet_speech():
     # Whisper hears the rumble too, and may get a word wrong. None may be missing.
     pairs = zip(heard(caption(speech + rumble)), keys(SENTENCE), strict=True)
     assert sum(got != said for got, said in pairs) <= 1
+
+
+def test_the_detector_hears_a_microphone_that_is_turned_down_as_it_does_a_usual_one():
+    speech = reverberant(np.concatenate([silence(2), say(STORY)]))
+    room = speech + np.random.default_rng(0).normal(0, 2e-4, len(speech)).astype(np.float32)
+    usual, low = (np.array(list(SpeechBuffer().extend(gain * room))) for gain in (1, 0.01))
+    assert usual.mean() > 0.5
+    assert (usual == low).mean() > 0.97
