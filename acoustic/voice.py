@@ -1,11 +1,9 @@
 """Voice activity: Silero's network, with its state kept for one stream."""
 
-from collections import deque
-
 import numpy as np
 from faster_whisper.vad import get_vad_model
 
-from disfl_stream.acoustic.samples import SAMPLE_RATE, Floats, frames_of
+from disfl_stream.acoustic.samples import NO_SAMPLES, SAMPLE_RATE, Floats, frames_of
 
 FRAME = 512
 _CONTEXT = 64
@@ -14,9 +12,10 @@ _STOPS_AT = 0.28
 _LOWEST_HZ = 150
 _TAPS = 256
 _USUAL_PEAK = 0.4
-_USUAL_FLOOR = 0.0004  # the peaks of a quiet room's own noise
-_FLOOR_SHARE = 0.05
-_RECENT_FRAMES = 256
+_USUAL_FLOOR = 0.0003  # the peaks of a quiet room's own noise
+_FLOOR_SHARE = 0.02
+_FLOOR_FRAMES = 2000  # about a minute, so that even a fast talker leaves a gap
+_PEAK_FRAMES = 250
 _LEAST_SOUND = 1e-6  # Digital silence says nothing of the room.
 
 
@@ -35,16 +34,15 @@ class VoiceDetector:
         self._state = {name: np.zeros((1, 1, 128), np.float32) for name in "hc"}
         self._context: Floats = np.zeros(_CONTEXT + _TAPS - 1, np.float32)
         self._speaking = False
-        self._peaks: deque[float] = deque(maxlen=_RECENT_FRAMES)
+        self._peaks = NO_SAMPLES
 
     def detect(self, samples: Floats) -> list[bool]:
         """Whether each frame is speech. `samples` holds whole frames."""
         joined = np.concatenate([self._context, samples])
         self._context = joined[-len(self._context) :]
         frames = frames_of(np.convolve(joined, _HIGH_PASS, "valid"), _CONTEXT + FRAME, FRAME)
-        gains = np.array([[self._gain(peak)] for peak in np.abs(frames).max(axis=1).tolist()], np.float32)
         chances, self._state["h"], self._state["c"] = self._session.run(
-            None, {"input": frames * gains, **self._state}
+            None, {"input": frames * self._gain(frames), **self._state}
         )
         speech = []
         for chance in chances.ravel().tolist():
@@ -52,13 +50,14 @@ class VoiceDetector:
             speech.append(self._speaking)
         return speech
 
-    def _gain(self, peak: float) -> float:
+    def _gain(self, frames: Floats) -> float:
         """Silero misses most speech from a microphone that is turned down.
 
         Its noise is low too, which tells it from voices far from a good one. Those only give nonsense.
         """
-        if peak < _LEAST_SOUND:
+        new = np.abs(frames).max(axis=1)
+        peaks = self._peaks = np.concatenate([self._peaks, new[new > _LEAST_SOUND]])[-_FLOOR_FRAMES:]
+        if not len(peaks):
             return 1.0
-        self._peaks.append(peak)
-        peaks = sorted(self._peaks)
-        return max(min(_USUAL_PEAK / peaks[-1], _USUAL_FLOOR / peaks[int(_FLOOR_SHARE * len(peaks))]), 1.0)
+        floor = np.sort(peaks)[int(_FLOOR_SHARE * len(peaks))]
+        return float(max(min(_USUAL_PEAK / peaks[-_PEAK_FRAMES:].max(), _USUAL_FLOOR / floor), 1.0))
