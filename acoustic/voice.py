@@ -13,6 +13,7 @@ _LOWEST_HZ = 150
 _TAPS = 256
 _USUAL_PEAK = 0.4
 _USUAL_FLOOR = 0.0003  # the peaks of a quiet room's own noise
+_LOW_FLOOR = 0.00008  # below that of any recording at a usual level
 _FLOOR_SHARE = 0.02
 _FLOOR_FRAMES = 2000  # about a minute, so that even a fast talker leaves a gap
 _PEAK_FRAMES = 250
@@ -60,4 +61,6 @@ class VoiceDetector:
         if not len(peaks):
             return 1.0
         floor = np.sort(peaks)[int(_FLOOR_SHARE * len(peaks))]
+        if floor > _LOW_FLOOR:
+            return 1.0
         return float(max(min(_USUAL_PEAK / peaks[-_PEAK_FRAMES:].max(), _USUAL_FLOOR / floor), 1.0))
