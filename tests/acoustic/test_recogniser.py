@@ -22,6 +22,11 @@ def heard(events):
     return keys(" ".join(word["text"] for word in final_words(events)))
 
 
+def in_a_room(speech):
+    ringing = reverberant(np.concatenate([silence(2), speech, silence(1)]))
+    return ringing + np.random.default_rng(0).normal(0, 2e-4, len(ringing)).astype(np.float32)
+
+
 def pink_noise(seconds):
     spectrum = np.fft.rfft(np.random.default_rng(0).normal(size=seconds * 16000))
     noise = np.fft.irfft(spectrum / np.sqrt(np.arange(1, len(spectrum) + 1)))
@@ -127,8 +132,9 @@ def test_a_quiet_first_word_is_not_clipped():
 
 @pytest.mark.parametrize("live", [True, False])
 def test_a_very_quiet_speaker_in_a_ringing_room_is_heard(live):
-    speech = reverberant(np.concatenate([silence(1), say(SENTENCE, "ljspeech"), silence(1)]))
-    assert heard(caption(speech * 10 ** (-50 / 20), live=live)) == keys(SENTENCE)
+    assert heard(caption(in_a_room(say(SENTENCE, "ljspeech")) * 10 ** (-50 / 20), live=live)) == keys(
+        SENTENCE
+    )
 
 
 def test_a_pass_runs_as_soon_as_the_voice_stops(monkeypatch):
@@ -196,8 +202,7 @@ def test_rumble_does_not_hide_quiet_speech():
 
 
 def test_the_detector_hears_a_microphone_that_is_turned_down_as_it_does_a_usual_one():
-    speech = reverberant(np.concatenate([silence(2), say(STORY)]))
-    room = speech + np.random.default_rng(0).normal(0, 2e-4, len(speech)).astype(np.float32)
+    room = in_a_room(say(STORY))
     usual, low = (np.array(list(SpeechBuffer().extend(gain * room))) for gain in (1, 0.01))
     assert usual.mean() > 0.5
     assert (usual == low).mean() > 0.97
