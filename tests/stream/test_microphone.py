@@ -144,7 +144,8 @@ def test_the_call_is_captioned_once_and_a_speaker_who_talks_over_it_survives(pul
         for name in ("Room", "Call")
     }
     assert heard["Call"] == keys(said)
-    assert len(set(heard["Room"]) & set(keys(SENTENCE))) >= 5
+    # The canceller blurs the first words of double talk, by how the two devices' blocks happen to fall.
+    assert len(set(heard["Room"]) & set(keys(SENTENCE))) > len(keys(SENTENCE)) / 2
     assert len(heard["Room"]) <= len(keys(SENTENCE)) + 1
 
 
