@@ -86,7 +86,7 @@ class Settler:
         committed = held + self._committed - self._settled
         index = held
         while index < committed:
-            is_due = _age(labelled[index].word, now) >= self._deadline_for(tags[index])
+            is_due = _age(labelled[index].word, now) >= self._deadline_for(tags[index:])
             if not (tags[index].safe or is_due or committed - index > _MOST_WAITING_WORDS):
                 break
             # A reparandum settles whole, with its editing term, and only once its evidence is committed.
@@ -96,8 +96,13 @@ class Settler:
             index = last + 1
         return index - held
 
-    def _deadline_for(self, tag: Tag) -> Seconds:
-        is_in_suspense = tag.label is Label.FLUENT and tag.p < _IN_SUSPENSE_P
+    def _deadline_for(self, onward: Sequence[Tag]) -> Seconds:
+        """Of the first of these words. Once the speaker has clearly gone on, no repair is still to come."""
+        is_in_suspense = all(
+            tag.label is Label.FLUENT and tag.p < _IN_SUSPENSE_P
+            for tag in onward
+            if tag.label is not Label.FILLER
+        )
         return self._deadline_s * (_SUSPENSE_PATIENCE if is_in_suspense else 1)
 
 

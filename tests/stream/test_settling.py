@@ -99,6 +99,14 @@ def test_a_word_that_is_likely_to_be_taken_back_waits_longer():
     assert stream.say("Mark, sorry,").wait(3 * DEADLINE_S).settled == 5
 
 
+def test_a_doubtful_word_waits_no_longer_once_the_speaker_has_gone_on():
+    tagger = Scripted(safe=False)
+    tagger.tag = lambda words, silence: [
+        Tag(Label.FLUENT, 0.2 if word.key == "stop" else 1.0) for word in words
+    ]
+    assert Stream(tagger).say("stop and go").wait(DEADLINE_S + 0.2).settled == 3
+
+
 def test_a_removal_does_not_settle_on_the_strength_of_a_draft():
     stream = Stream(Scripted("to/r Mark/r to/p", safe=False)).say("to Mark to", drafts=1)
     assert stream.settled == 0
