@@ -14,12 +14,7 @@ from disfl_stream.acoustic.whisper.loading import ctranslate2_folder
 
 VERSION = "0.2.26"
 HEALTH = "/health"
-TRIED_OPTIONS = (
-    "",
-    "--frame-threshold 10",
-    "--frame-threshold 10 --audio-max-len 8",
-    "--backend-policy localagreement",
-)
+TRIED_OPTIONS = ("", "--frame-threshold 10", "--frame-threshold 10 --audio-max-len 8")
 BEST_OPTIONS = TRIED_OPTIONS[0]
 _NEEDS = ("fastapi", "uvicorn", "tiktoken", "python-multipart")
 

@@ -64,7 +64,8 @@ def served(command: Sequence[object], health: str = "/healthz") -> Iterator[tupl
             time.sleep(0.02)
         yield server, round(time.monotonic() - server.started_at, 2)
     finally:
-        server.process.kill()
+        with suppress(psutil.NoSuchProcess):
+            server.process.kill()
         server.process.wait()
 
 
