@@ -33,6 +33,7 @@ class Ours:
             timeline.update(
                 now, message["from"], [word["text"] for word in message["words"]], message["settled"]
             )
+            timeline.ends[message["from"] :] = [word["end"] for word in message["words"]]
         elif message["type"] == "caption" and message["done"]:
             timeline.caption += " " + message["settled"]
         elif message["type"] in ("turn", "gap", "error", "status"):

@@ -64,8 +64,13 @@ async def _crowd(server: Measured, clips: Sequence[Clip], count: int, seconds: f
     timelines = talking.result()
     events = [event for timeline in timelines for _, event in timeline.events]
     admitted = [index for index, timeline in enumerate(timelines) if timeline.words]
+    if seconds <= sum(clip.seconds for clip in clips):
+        waits = delays([talks[index] for index in admitted], [timelines[index] for index in admitted])
+    else:  # The speech repeats, so a word could be matched with the reference's round before.
+        late = [at - end for each in timelines for at, end in zip(each.settled_at, each.ends, strict=True)]
+        waits = {"settled_s": spread(late)}
     return {
-        **delays([talks[index] for index in admitted], [timelines[index] for index in admitted]),
+        **waits,
         "admitted": len(admitted),
         "told_why": sum(event.get("code") == "full" for event in events),
         "skipped_s": round(

@@ -28,6 +28,7 @@ class Timeline:
     caption: str = ""
     shown_at: dict[tuple[int, str], float] = field(default_factory=dict)
     settled_at: list[float] = field(default_factory=list)
+    ends: list[float] = field(default_factory=list)  # of the words, by the system's own account
     events: list[tuple[float, dict[str, Any]]] = field(default_factory=list)
 
     def update(self, now: float, start: int, words: Sequence[str], settled: int) -> None:

@@ -8,7 +8,8 @@ from disfl_stream.audio_pipeline import engine_for
 from disfl_stream.models.loading import load_tagger
 from disfl_stream.settings import Settings
 
-_PASS_IN_TIMED_PASSES = 4.0  # A real pass also decodes its words and labels them.
+# A real pass also decodes its words and labels them, and a full server needs slack or it skips audio.
+_PASS_IN_TIMED_PASSES = 5.3
 
 
 def warm_up(settings: Settings) -> int:
