@@ -2,8 +2,7 @@
 
 import asyncio
 import json
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from websockets.sync.client import connect
@@ -11,7 +10,7 @@ from websockets.sync.client import connect
 from bench.client import Deepgram, stream
 from bench.clips import Clip
 from bench.load import SERVE, meeting
-from bench.processes import served
+from bench.processes import seconds_of, served
 from bench.scoring import Figures, delays, spread
 from disfl_stream import Captioner, clean
 from disfl_stream.acoustic.samples import to_samples
@@ -32,11 +31,11 @@ def measure_interfaces(clips: Sequence[Clip]) -> Figures:
             "words_reply_s": _time_words(f"{url}/rooms/words/words", texts),
         }
     lines = [" ".join(texts[at : at + _LINE_WORDS]) for at in range(0, len(texts), _LINE_WORDS)]
-    first, *others = (_timed(partial(clean, line)) for line in lines)
+    first, *others = (seconds_of(partial(clean, line)) for line in lines)
     figures["clean_s"] = {"first": round(first, 2), "later": spread(others)}
     captioner, size = Captioner(), to_samples(_FEED_S)
     feeds = [
-        _timed(partial(captioner.feed, talk.samples[at : at + size]))
+        seconds_of(partial(captioner.feed, talk.samples[at : at + size]))
         for at in range(0, len(talk.samples), size)
     ]
     figures["captioner"] = {
@@ -57,10 +56,4 @@ def _time_words(url: str, texts: Sequence[str]) -> Figures:
                 if event["type"] == "words" and event["from"] + len(event["words"]) > index:
                     return
 
-        return spread([_timed(partial(send, index)) for index in range(len(texts))])
-
-
-def _timed(call: Callable[[], object]) -> float:
-    began = time.perf_counter()
-    call()
-    return time.perf_counter() - began
+        return spread([seconds_of(partial(send, index)) for index in range(len(texts))])

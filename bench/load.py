@@ -14,7 +14,7 @@ from websockets.asyncio.client import ClientConnection, connect
 
 from bench.client import Ours, stream
 from bench.clips import Clip, Said
-from bench.processes import COMMAND, Measured, served
+from bench.processes import COMMAND, Measured, seconds_of, served
 from bench.scoring import Figures, Timeline, delays, errors, spread
 from disfl_stream.acoustic.samples import to_samples
 from disfl_stream.server.app import REQUEST_TIMEOUT_S
@@ -59,7 +59,7 @@ async def _crowd(server: Measured, clips: Sequence[Clip], count: int, seconds: f
     talking = asyncio.gather(*map(talk, range(count)))
     health = []
     while not talking.done():
-        health.append(await asyncio.to_thread(_time_health, server))
+        health.append(await asyncio.to_thread(seconds_of, lambda: server.get("/healthz")))
         await asyncio.sleep(0.5)
     timelines = talking.result()
     events = [event for timeline in timelines for _, event in timeline.events]
@@ -79,12 +79,6 @@ async def _crowd(server: Measured, clips: Sequence[Clip], count: int, seconds: f
         "slowest_health_s": round(max(health), 3),
         "peak_mb": round(server.peak_mb),
     }
-
-
-def _time_health(server: Measured) -> float:
-    began = time.monotonic()
-    server.get("/healthz")
-    return time.monotonic() - began
 
 
 def measure_viewers(clips: Sequence[Clip]) -> Figures:

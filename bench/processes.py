@@ -5,7 +5,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from http.client import HTTPConnection
 
@@ -75,3 +75,9 @@ def timed_run(*arguments: object) -> tuple[float, float]:
     if run.process.wait():
         raise RuntimeError(f"This failed: disfl-stream {' '.join(map(str, arguments))}")
     return round(time.monotonic() - run.started_at, 2), round(run.peak_mb)
+
+
+def seconds_of(call: Callable[[], object]) -> float:
+    began = time.perf_counter()
+    call()
+    return time.perf_counter() - began
